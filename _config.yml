@@ -39,9 +39,13 @@ sphinx:
     - sphinx-mathjax-offline
   local_extensions:
     book._ext.appendix: .
+    book._ext.cells: .
+    book._ext.derivation: .
+    book._ext.folds: .
     book._ext.homework_links: .
     book._ext.launch: .
     book._ext.printed: .
+    book._ext.quiz: .
     book._ext.theme: .
   recursive_update: true
   config:
@@ -55,7 +59,8 @@ sphinx:
     copybutton_prompt_is_regexp: true
     copybutton_prompt_text: '>>> |\.\.\. '
     default_role: py:obj
-    html_css_files: [book.css]
+    html_css_files: [book.css, lesson.css, cheat-sheet.css]
+    html_js_files: [book.js]
     html_domain_indices: false
     html_scaled_image_link: false
     html_static_path: [book/_static]

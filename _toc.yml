@@ -31,7 +31,10 @@ parts:
       - file: book/homework
   - caption: Appendices
     chapters:
+      - file: book/refresher
       - file: book/identities
+      - file: book/glossary
+      - file: book/cheat-sheet
       - file: book/api
       - file: book/data
       - file: book/benchmarks

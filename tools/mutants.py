@@ -87,13 +87,13 @@ def load(root: Path) -> list[Mutant]:
 
 
 def _code_cells(root: Path, stem: str, labels: set[str]) -> list[Cell]:
-    """Read a notebook's code, marking the checks of the given results."""
+    """Read a notebook's code without its pins, marking the checks of the given results."""
     notebook = json.loads(_read(root, f"book/{stem}.ipynb"))
     tags = {f"checks-{label}" for label in labels}
     return [
         Cell("".join(c["source"]), not tags.isdisjoint(c["metadata"].get("tags", [])))
         for c in notebook["cells"]
-        if c["cell_type"] == "code"
+        if c["cell_type"] == "code" and "pins" not in c["metadata"].get("tags", [])
     ]
 
 

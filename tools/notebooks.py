@@ -34,6 +34,16 @@ if "google.colab" in sys.modules:
     subprocess.check_call([sys.executable, "-m", "pip", "install", f"git+{{address}}"])"""  # noqa: E501
 
 
+def kind(cell: NotebookNode) -> str:
+    """What a code cell is for: "check", "pin", "starter" or "lesson"."""
+    tags = cell.metadata.get("tags", [])
+    if any(tag.startswith("checks-") for tag in tags):
+        return "check"
+    if "pins" in tags:
+        return "pin"
+    return "starter" if "starter" in tags else "lesson"
+
+
 def add_colab_guard(notebook: NotebookNode) -> None:
     """Make today's guard the first code cell, and drop cells that are empty."""
     cells = [

@@ -33,7 +33,7 @@ class PrintedBook(SphinxPostTransform):
 
     def drop_hidden_code(self) -> None:
         for cell in list(self.document.findall(nodes.container)):
-            if "tag_hide-input" in cell["classes"]:
+            if cell.get("hide_mode") == "input":
                 for part in list(cell.findall(nodes.container)):
                     if "cell_input" in part["classes"]:
                         part.parent.remove(part)

@@ -1,14 +1,17 @@
 """What nbval cannot see. Each guard yields a sentence for each fault in a notebook."""
 
 import re
+import symtable
 import sys
+from collections import Counter
 
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-from tools.notebooks import COLAB_GUARD, STORED_TYPES
+from tools.notebooks import COLAB_GUARD, STORED_TYPES, kind
 
 RESULT = re.compile(r"\{prf:(?:theorem|lemma|proposition|corollary)\}")
 EXERCISE = re.compile(r"\{exercise(?:-start)?\}.*(?:\n:label: (\S+))?")
+ASSERTION = re.compile(r"^\s*(assert\b|[\w.]*assert_\w+\()", re.M)
 HIDING = {"hide-cell", "hide-input", "remove-cell", "remove-input", "remove-output"}
 # Colab has these once the package is installed; it lacks what only the site needs.
 IMPORTABLE = {"lectures_src", "matplotlib", "mpl_toolkits", "numpy", "pandas", "scipy"}
@@ -24,6 +27,18 @@ def prose(notebook):
 
 def tags(cell):
     return set(cell.metadata.get("tags", []))
+
+
+def names_of(source):
+    """The global names that a cell sets, and those that it needs to find."""
+    top = symtable.symtable(source, "<cell>", "exec")
+    bound = {s.get_name() for s in top.get_symbols() if s.is_assigned()}
+    needed, scopes = set(), [top]
+    while scopes:
+        scope = scopes.pop()
+        scopes += scope.get_children()
+        needed |= {s.get_name() for s in scope.get_symbols() if s.is_global()}
+    return bound, needed - bound
 
 
 def count_figures(cell):
@@ -86,10 +101,30 @@ def proves_and_checks_each_result(notebook):
         if not checks:
             yield f"{label[1]} has no cell tagged checks-{label[1]}"
         for cell in checks:
-            if not re.search(r"^\s*(assert\b|[\w.]*assert_\w+\()", cell.source, re.M):
-                yield f"the check of {label[1]} asserts nothing"
-            if tags(cell) & HIDING or not cell.outputs:
-                yield f"the check of {label[1]} is hidden or prints nothing"
+            if tags(cell) & HIDING:
+                yield f"the check of {label[1]} is hidden"
+
+
+def keeps_each_cell_to_its_kind(notebook):
+    for cell in code_cells(notebook):
+        printed = "".join(o.get("text", "?") for o in cell.outputs)
+        if kind(cell) == "pin":
+            if cell.outputs or not ASSERTION.search(cell.source):
+                yield f"pin {cell.id} must assert something, and show nothing"
+        elif ASSERTION.search(cell.source):
+            yield f"cell {cell.id} has an assertion: use a Check, or move it to a pin"
+        if kind(cell) == "check" and not re.fullmatch(r"✓ .*\n", printed):
+            yield f"check {cell.id} must print its one-line report, and no more"
+
+
+def defines_shared_names_once(notebook):
+    """Or a cell that is run again would find another cell's value under that name."""
+    cells = [cell for cell in code_cells(notebook) if kind(cell) != "pin"]
+    names = [names_of(cell.source) for cell in cells]
+    binders = Counter(name for bound, _ in names for name in bound)
+    shared = {name for _, needed in names for name in needed}
+    for name in sorted(name for name in shared if binders[name] > 1):
+        yield f"{name} is shared between cells, and set in {binders[name]} of them"
 
 
 def describes_each_figure(notebook):
@@ -119,6 +154,8 @@ GUARDS = [
     hides_nothing_from_nbval,
     runs_on_colab,
     proves_and_checks_each_result,
+    keeps_each_cell_to_its_kind,
+    defines_shared_names_once,
     describes_each_figure,
     solves_each_exercise,
 ]

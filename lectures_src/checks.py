@@ -1,0 +1,115 @@
+"""The comparisons behind the book's checks, with a message for whoever breaks one."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__all__ = ["Check"]
+
+
+class Check:
+    """Compare a result's code with the same quantity reached by another route.
+
+    A comparison that fails raises an `AssertionError` that names the result, both
+    values and the code to look at. NaN fails every comparison.
+
+    Args:
+        result: The name of the result that is being checked.
+        look_at: The function, or functions, in which a mistake would lie.
+
+    >>> from lectures_src.checks import Check
+    >>> check = Check("The sum of 1 to n", look_at="triangle")
+    >>> check.close("the sum up to 4", 4 * 5 / 2, 1 + 2 + 3 + 4)
+    >>> check.report("the formula agrees with adding up")
+    ✓ The formula agrees with adding up.
+    >>> check.close("the sum up to 4", 4 * 3 / 2, 1 + 2 + 3 + 4)
+    Traceback (most recent call last):
+    AssertionError: The sum of 1 to n: the sum up to 4 is 6, but should be 10.
+    Look at triangle.
+    """
+
+    def __init__(self, result: str, *, look_at: str) -> None:
+        self._result = result
+        self._look_at = look_at
+        self._compared = False
+
+    def close(
+        self,
+        what: str,
+        value: ArrayLike,
+        expected: ArrayLike,
+        *,
+        rtol: float = 1e-7,
+        atol: float = 0.0,
+    ) -> None:
+        """Require each entry to be within ``atol + rtol * abs(expected)``."""
+        holds = np.isclose(*self._pair(what, value, expected), rtol=rtol, atol=atol)
+        self._require(holds, what, value, "", expected)
+
+    def equal(self, what: str, value: ArrayLike, expected: ArrayLike) -> None:
+        """Require equality, as of counts or labels."""
+        holds = np.equal(*self._pair(what, value, expected))
+        self._require(holds, what, value, "", expected)
+
+    def at_least(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
+        """Require ``value >= limit`` in each entry."""
+        holds = np.greater_equal(*self._pair(what, value, limit))
+        self._require(holds, what, value, "at least ", limit)
+
+    def at_most(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
+        """Require ``value <= limit`` in each entry."""
+        holds = np.less_equal(*self._pair(what, value, limit))
+        self._require(holds, what, value, "at most ", limit)
+
+    def above(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
+        """Require ``value > limit`` in each entry."""
+        holds = np.greater(*self._pair(what, value, limit))
+        self._require(holds, what, value, "above ", limit)
+
+    def below(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
+        """Require ``value < limit`` in each entry."""
+        holds = np.less(*self._pair(what, value, limit))
+        self._require(holds, what, value, "below ", limit)
+
+    def report(self, agreement: str) -> None:
+        """Print one line that says what agreed with what."""
+        if not self._compared:
+            raise self._failure("nothing was compared")
+        print(f"✓ {agreement[:1].upper()}{agreement[1:].removesuffix('.')}.")
+
+    def _pair(
+        self, what: str, value: ArrayLike, other: ArrayLike
+    ) -> tuple[NDArray[np.generic], NDArray[np.generic]]:
+        """Only a single number is broadcast, so that a wrong shape cannot pass."""
+        ours, theirs = np.asarray(value), np.asarray(other)
+        if ours.size == 0:
+            raise self._failure(f"{what} is empty")
+        if theirs.ndim and ours.shape != theirs.shape:
+            raise self._failure(
+                f"{what} has shape {ours.shape}, but should have shape {theirs.shape}"
+            )
+        return ours, theirs
+
+    def _require(
+        self,
+        holds: ArrayLike,
+        what: str,
+        value: ArrayLike,
+        relation: str,
+        other: ArrayLike,
+    ) -> None:
+        self._compared = True
+        if np.all(holds):
+            return
+        first = np.unravel_index(np.argmin(holds), np.shape(holds))
+        ours, theirs = (_show(a[first]) for a in np.broadcast_arrays(value, other))
+        place = f", at index [{', '.join(map(str, first))}]," if first else ""
+        raise self._failure(
+            f"{what}{place} is {ours}, but should be {relation}{theirs}"
+        )
+
+    def _failure(self, fault: str) -> AssertionError:
+        return AssertionError(f"{self._result}: {fault}.\nLook at {self._look_at}.")
+
+
+def _show(entry: object) -> str:
+    return f"{entry:.13g}" if isinstance(entry, np.floating) else str(entry)
