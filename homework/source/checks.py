@@ -87,7 +87,7 @@ def numbers(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float64
         np.isfinite(array).all(),
         f"There is NaN or infinity in your {name}. Look for 0 / 0, the logarithm of "
         "0, the root of a negative number (is a sign wrong?), an overflow or "
-        "underflow, or a missing entry that got into a sum.",
+        "underflow, or a missing value that got into a sum.",
     )
     return array
 
@@ -108,9 +108,9 @@ def compare(
         if np.allclose(array, symptom, rtol=tol, atol=tol):
             advice = diagnosis
     wanted = np.asarray(expected, dtype=float).round(4)
-    gap = "\n" if array.ndim > 1 else " "
+    space = "\n" if array.ndim > 1 else " "
     raise CheckFailed(
-        f"{advice}\nYour {name}:{gap}{array.round(4)}\nExpected:{gap}{wanted}"
+        f"{advice}\nYour {name}:{space}{array.round(4)}\nExpected:{space}{wanted}"
     )
 
 

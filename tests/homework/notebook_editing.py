@@ -18,8 +18,9 @@ ANSWERS = {
 
 
 class Notebook:
-    def __init__(self, name="hw1", solved=True):
-        self.json = json.loads((RELEASE / name / f"{name}.ipynb").read_bytes())
+    def __init__(self, name="hw1", solved=True, path=None):
+        path = path or RELEASE / name / f"{name}.ipynb"
+        self.json = json.loads(path.read_bytes())
         self.cells = self.json["cells"]
         if solved:
             for task in ASSIGNMENTS[name].tasks:

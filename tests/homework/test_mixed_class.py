@@ -160,7 +160,7 @@ def test_a_written_answer_survives_the_loss_of_metadata(graded):
 
 
 def test_feedback_gives_the_visible_advice_as_text(graded):
-    assert "Your bound: 0.0\nExpected: -32.1036" in graded.pages["edited"]
+    assert "Your ELBO: 0.0\nExpected: -32.1036" in graded.pages["edited"]
     assert "And &lt;b&gt;more&lt;/b&gt;." in graded.pages[FORMULA]
     assert "&lt;i&gt;so far&lt;/i&gt; []" in graded.pages["parrot"]
 

@@ -7,10 +7,10 @@ from nbformat import NotebookNode
 from tools.homework import HomeworkError
 from tools.homework.assignment import Assignment
 from tools.homework.marks import Mark, Marks, read_marks, write_marks
-from tools.homework.release import scaffold
 from tools.homework.report import Result, feedback, last_seed, write_grades
 from tools.homework.scoring import score
 from tools.homework.submissions import Submission, find_submissions
+from tools.homework.wordings import closest_wording, read_wordings
 from tools.homework.work import extract_work
 
 
@@ -55,11 +55,11 @@ def _grade_class(
     marks_file = out / "marks.csv"
     read_marks(marks_file, assignment.points)  # Report a bad file before the long part.
     (out / "feedback").mkdir(parents=True, exist_ok=True)
-    released = scaffold(assignment).cells
+    wordings = read_wordings(assignment)
     results = {}
     for count, (student, submission) in enumerate(students.items(), 1):
         print(f"{assignment.name} {count}/{len(students)}: {student}", flush=True)
-        results[student] = _grade_one(submission, assignment, released, seed, timeout)
+        results[student] = _grade_one(submission, assignment, wordings, seed, timeout)
 
     marks = read_marks(marks_file, assignment.points)  # Marking may have gone on.
     _apply_marks(results, marks)
@@ -82,7 +82,7 @@ def _grade_class(
 def _grade_one(
     submission: Submission,
     assignment: Assignment,
-    released: list[NotebookNode],
+    wordings: list[list[NotebookNode]],
     seed: int,
     timeout: int,
 ) -> Result:
@@ -91,7 +91,8 @@ def _grade_one(
     if file is None:
         return result
     try:
-        work = extract_work(submission.notebooks[file], assignment, released)
+        cells = submission.notebooks[file]
+        work = extract_work(cells, assignment, closest_wording(cells, wordings))
         result.answers = work.answers
         result.comments, run_notes = score(work, assignment, seed, timeout)
     except HomeworkError:
