@@ -11,18 +11,20 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from lectures_src import GaussianMixture, plots
+from lectures_src.plots._chapters.graphs import graphical_model
 
 Array = NDArray[np.floating[Any]]
 
-_WAIT = "Wait for the next eruption (min)"
+_LENGTH, _WAIT = "Length of eruption (min)", "Wait for the next eruption (min)"
 _BILL, _FLIPPER = "Bill length (mm)", "Flipper length (mm)"
 
 
 def _points(ax: Axes, points: Array, r: Array, size: float) -> None:
     """Colour each point by its likeliest component, fading to grey with doubt."""
     k = r.shape[1]
-    certainty = (r.max(axis=1, keepdims=True) - 1 / k) / (1 - 1 / k)
-    pure = to_rgba_array(plots.COLOURS)[r.argmax(axis=1), :3]
+    largest = r.max(axis=1, keepdims=True)
+    certainty = (k * largest - 1) / (k - 1) if k > 1 else largest
+    pure = to_rgba_array([f"C{c}" for c in range(k)])[r.argmax(axis=1), :3]
     colours = certainty * pure + (1 - certainty) * 0.75
     # Small dots look the same unsmoothed, and keep the page much lighter.
     x, y = points.T
@@ -40,6 +42,25 @@ def _histogram(ax: Axes, waiting: Array, width: int) -> None:
     ax.set(ylabel="Density (per min)", xlim=(40, 100))
 
 
+def _geyser_axes(ax: Axes, means: Array) -> None:
+    # Steady from frame to frame, unless a mean would be out of sight.
+    low = np.minimum((0.4, 32), means.min(axis=0) - (0.2, 2))
+    high = np.maximum((6.2, 103), means.max(axis=0) + (0.2, 2))
+    ax.set(xlabel=_LENGTH, xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+
+
+def generator() -> None:
+    """Draw the graphical model of a Gaussian mixture."""
+    mean, covariance = r"\mu_c", r"\Sigma_c"
+    graphical_model(
+        observed={"x_i": (2.6, 0)},
+        latent={"h_i": (1.3, 0)},
+        parameters={r"\pi": (0, 0), mean: (4.1, 0.3), covariance: (4.1, -0.3)},
+        arrows=[(r"\pi", "h_i"), ("h_i", "x_i"), (mean, "x_i"), (covariance, "x_i")],
+        plates={"n": ["h_i", "x_i"], "K": [mean, covariance]},
+    )
+
+
 def split(
     waiting: Array, grid: Array, heights: Array, shares: Array, marked: float
 ) -> None:
@@ -49,7 +70,7 @@ def split(
     )
     _histogram(top, waiting, 3)
     top.plot(grid, heights.sum(axis=1), color="0.2", lw=1, label="mixture", zorder=3)
-    for c, name in enumerate(["first component", "second component"]):
+    for c, name in enumerate(["component 1", "component 2"]):
         top.plot(grid, heights[:, c], color=f"C{c}", lw=2.5, label=name)
         bottom.plot(grid, shares[:, c], color=f"C{c}", lw=2.5)
         for ax, curves in (top, heights), (bottom, shares):
@@ -75,14 +96,30 @@ def iteration(
     ax, climb = fig.subplots(1, 2, width_ratios=[5, 3])
     _points(ax, points, r, size=12)
     _ellipses(ax, means, covariances)
-    ax.set(
-        xlabel="Length of eruption (min)", ylabel=_WAIT, xlim=(0.4, 6.2), ylim=(32, 103)
-    )
+    _geyser_axes(ax, means)
+    ax.set_ylabel(_WAIT)
     # The start's value is so low that it would flatten the rest.
     steps = np.arange(1, len(history))
-    climb.plot(steps, history[1:], color="0.85")
-    climb.plot(steps[:t], history[1 : t + 1], "o-", color="0.15", ms=4)
+    heights = history[1:].round(3)  # or a flat run would magnify its rounding errors
+    climb.plot(steps, heights, color="0.85")
+    climb.plot(steps[:t], heights[:t], "o-", color="0.15", ms=4)
     climb.set(xlabel="Iteration", ylabel="Log-likelihood", xticks=steps[::2])
+    climb.ticklabel_format(axis="y", useOffset=False)
+    if len(steps) > 15:
+        climb.set(xscale="log", xlabel="Iteration (log scale)")
+        ticks = [tick for tick in (1, 3, 10, 30, 100, 300, 1000) if tick <= len(steps)]
+        climb.set_xticks(ticks, list(map(str, ticks)))
+
+
+def maxima(points: Array, models: Sequence[GaussianMixture]) -> None:
+    """Draw fits to Old Faithful side by side, each under its log-likelihood."""
+    fig = plt.figure(figsize=(6.4, 3.1))
+    axes = fig.subplots(1, len(models), sharey=True, squeeze=False)[0]
+    for ax, model in zip(axes, models, strict=True):
+        _clusters(ax, points, model, [0, 1])
+        _geyser_axes(ax, model.means)
+        ax.set_title(f"Log-likelihood ${model.logpdf(points).sum():.2f}$")
+    axes[0].set_ylabel(_WAIT)
 
 
 def collapse(
