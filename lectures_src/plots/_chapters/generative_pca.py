@@ -1,5 +1,7 @@
 """Pictures for the chapter on PCA as a generative model."""
 
+from collections.abc import Mapping
+
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from lectures_src import plots
+from lectures_src.plots._chapters.graphs import graphical_model
 
 Array = NDArray[np.float64]
 
@@ -46,23 +49,31 @@ def _journeys(ax: Axes, sources: Array, points: Array) -> None:
 
 
 def three_steps(
-    axis: Array, variance: float, noise_variance: float, draws: Array
+    axis: Array,
+    variance: float,
+    noise_variance: float,
+    draws: Array,
+    along: float = 0.0,
 ) -> None:
-    """Draw positions, then their places on the line, then the noisy points."""
+    """Draw latent coordinates, their places on the line, and the noisy points.
+
+    The noise has variance ``noise_variance`` across the line and ``along`` along it.
+    """
     _, (left, middle, right) = plt.subplots(
         1, 3, figsize=(7.5, 2.8), layout="constrained"
     )
     z, ticks = draws[:, 0], np.linspace(-3, 3, 121)
     left.plot(ticks, stats.norm.pdf(ticks), color=GREY)
     left.plot(z, np.zeros_like(z), "o", color=SIGNAL, ms=2.5)
-    left.set(xlabel="position $z$", ylabel="density", title="1. Draw $z$")
+    left.set(xlabel="latent coordinate $z$", ylabel="density", title="1. Draw $z$")
     left.set_box_aspect(0.9)
     left.grid(False)
     sources = np.sqrt(variance) * np.outer(z, axis)
     _plane(middle, axis, "2. Map it to $wz$")
     middle.plot(*sources.T, "o", color=SIGNAL, ms=2.5)
     _plane(right, axis, "3. Add the noise $e$")
-    _journeys(right, sources, sources + _noise(axis, 0, noise_variance, draws[:, 1:]))
+    noise = _noise(axis, along, noise_variance, draws[:, 1:])
+    _journeys(right, sources, sources + noise)
 
 
 def both_generators(
@@ -94,7 +105,7 @@ def leaking_noise(
     z_mean: float,
     z_variance: float,
 ) -> None:
-    """Draw one generator, and its belief about the position behind the point x."""
+    """Draw one generator, and the posterior of the latent coordinate of x."""
     left, right = fig.subplots(1, 2)
     axis = w / np.linalg.norm(w)
     noise = _covariance(axis, along, across)
@@ -122,6 +133,24 @@ def leaking_noise(
         right.plot(ticks, density, color=BELIEF, label="posterior")
     else:
         right.plot([z_mean, z_mean], [0, 3], color=BELIEF, label="posterior")
-    right.set(xlim=(-3, 4), ylim=(0, 2.7), xlabel="position $z$", ylabel="density")
+    right.set(xlim=(-3, 4), ylim=(0, 2.7), ylabel="density")
+    right.set_xlabel("latent coordinate $z$")
     right.set_title("Where $x$ came from")
     right.legend(loc="upper left")
+
+
+def digit_rows(fig: Figure, rows: Mapping[str, Array]) -> None:
+    """Draw the first eight images of each named row, on one scale of grey."""
+    images = [row[:8] for row in rows.values()]
+    plots.image_grid(images, list(rows), ax=fig.subplots(), vmin=0, vmax=17)
+
+
+def graph() -> None:
+    """Draw the graphical model of probabilistic PCA."""
+    graphical_model(
+        observed={"x_i": (1.3, 0)},
+        latent={"z_i": (0, 0)},
+        parameters={r"\mu": (2.7, 0.6), "W": (2.7, 0), r"\sigma^2": (2.7, -0.6)},
+        arrows=[(name, "x_i") for name in ("z_i", r"\mu", "W", r"\sigma^2")],
+        plates={"n": ["z_i", "x_i"]},
+    )
