@@ -7,9 +7,12 @@ PYTHON := .venv/bin/python
 VENV_READY := .venv/.ready
 # On the book's small matrices, threads cost more than they save.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
-BUILD := $(ONE_THREAD) .venv/bin/jupyter-book build . --warningiserror --keep-going
+# A build happens aside, so that one which stops leaves the last good site in place.
+ASIDE := _build/aside
+BUILD := $(ONE_THREAD) .venv/bin/jupyter-book build . --path-output $(ASIDE) --warningiserror --keep-going
+SOURCES := _config.yml _toc.yml $(shell find book lectures_src -name '.?*' -prune -o -type f ! -name '*.pyc' ! -name '* *' -print)
 
-.PHONY: help book serve test lint notebooks test-site test-install test-kernels mutants pdf bench pins clean
+.PHONY: help book serve reader lab test lint notebooks test-site test-install test-kernels mutants pdf bench pins clean
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "%-14s %s\n", $$1, $$2}'
@@ -21,14 +24,27 @@ $(VENV_READY): requirements.txt
 	touch $@
 
 book: $(VENV_READY) ## Execute every notebook and build the site in _build/html
-	rm -rf _build/html _build/.doctrees
-	$(BUILD)
+	rm -rf $(ASIDE)
+	$(BUILD) --quiet
+	test ! -d _build/html || mv _build/html $(ASIDE)/previous
+	mv $(ASIDE)/_build/html _build/html
+	@echo "The site is in _build/html. Read it with: make serve"
 
 _build/html/index.html:
 	$(MAKE) book
 
 serve: $(VENV_READY) _build/html/index.html ## Show the site at http://localhost:8000
 	$(PYTHON) -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html
+
+_build/html/objects.inv: $(SOURCES)
+	$(MAKE) book
+
+reader: $(VENV_READY) _build/html/objects.inv ## Write notebooks/ to experiment in; edited ones are kept
+	$(PYTHON) -m tools.reader
+
+lab: $(VENV_READY) ## Open those notebooks in JupyterLab
+	test -d notebooks || $(MAKE) reader
+	$(PYTHON) -m jupyterlab --LabApp.default_url=/lab/tree/notebooks
 
 test: $(VENV_READY) ## Test the package and homework, and compare every notebook's output
 	$(ONE_THREAD) $(PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadscope $(TESTS)
@@ -41,7 +57,7 @@ lint: $(VENV_READY) ## Run ruff and mypy
 notebooks: $(VENV_READY) ## Execute the notebooks (or NOTEBOOKS=...) and store their text outputs
 	$(ONE_THREAD) $(PYTHON) -m tools.notebooks $(NOTEBOOKS)
 
-test-site: book ## Build the site and test it, and JupyterLab, in Chromium
+test-site: book ## Build the site, and test it and its notebooks, in Chromium and JupyterLab
 	$(MAKE) test TESTS=tests/site
 
 test-install: ## Install the package outside the checkout, and check Binder's files
@@ -54,11 +70,12 @@ test-kernels: ## Compare the notebooks' output under older processors' BLAS kern
 mutants: $(VENV_READY) ## Plant an error under each result and require its check to fail
 	$(PYTHON) -m tools.mutants
 
-pdf: book ## Typeset the book as _build/latex/book.pdf (needs XeLaTeX and latexmk)
+pdf: book ## Typeset the book as _build/latex/book.pdf, and add it to the site (needs XeLaTeX and latexmk)
 	@command -v latexmk >/dev/null || { echo "make pdf needs the TeX packages that .ci/run lists."; exit 1; }
 	rm -rf _build/latex
-	$(BUILD) --builder latex
-	$(PYTHON) -m tools.pdf _build/latex/book.tex
+	$(BUILD) --quiet --builder latex
+	mv $(ASIDE)/_build/latex _build/latex
+	$(PYTHON) -m tools.pdf _build/latex/book.tex --site _build/html
 
 bench: $(VENV_READY) ## Time the package beside scikit-learn, and rewrite the benchmark table
 	$(PYTHON) -m benchmarks.run
@@ -67,7 +84,7 @@ pins: ## Pin the newest versions that pyproject.toml allows (needs uv)
 	pins=$$(head -n 2 requirements.txt && uv pip compile pyproject.toml --extra dev \
 		--universal --python-version 3.11 --no-annotate --no-header) && echo "$$pins" > requirements.txt
 
-clean: ## Remove what was built, but keep .venv
+clean: ## Remove what was built, but keep .venv and notebooks/
 	rm -rf _build build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
 include homework/homework.mk

@@ -2,7 +2,7 @@ title: EM and Generative Models
 author: The book's contributors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, build, "*.egg-info", tests]
+exclude_patterns: [".*", _build, build, "*.egg-info", notebooks, tests]
 
 execute:
   execute_notebooks: force
@@ -18,7 +18,7 @@ bibtex_bibfiles: [book/references.bib]
 repository:
   branch: main
 launch_buttons:
-  notebook_interface: jupyterlab
+  binderhub_url: ""
 
 html:
   extra_footer: Text under CC BY 4.0, code under the MIT licence. Data keep their own terms.
@@ -41,11 +41,16 @@ sphinx:
     book._ext.appendix: .
     book._ext.cells: .
     book._ext.derivation: .
+    book._ext.edition: .
     book._ext.folds: .
     book._ext.homework_links: .
     book._ext.launch: .
     book._ext.printed: .
     book._ext.quiz: .
+    book._ext.references: .
+    book._ext.routes: .
+    book._ext.search: .
+    book._ext.terms: .
     book._ext.theme: .
   recursive_update: true
   config:
@@ -55,18 +60,21 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year
-    bibtex_default_style: plain
+    bibtex_default_style: author_year
     copybutton_prompt_is_regexp: true
     copybutton_prompt_text: '>>> |\.\.\. '
     default_role: py:obj
+    html_copy_source: false # the notebooks to download are the reader's edition
     html_css_files: [book.css, lesson.css, cheat-sheet.css]
     html_js_files: [book.js]
     html_domain_indices: false
     html_scaled_image_link: false
     html_static_path: [book/_static]
     html_theme_options:
+      back_to_top_button: false # it would cover the text
       navbar_persistent: [] # or search appears twice and the menu buttons are dead
       navigation_with_keys: false # the arrow keys belong to the steppers
+      use_download_button: false
       use_fullscreen_button: false
     html_use_index: false
     latex_additional_files: [book/_ext/preamble.sty]
@@ -86,4 +94,5 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     nb_code_prompt_show: Show the code
     nb_execution_show_tb: true
+    templates_path: [book/_templates]
     toc_object_entries_show_parents: hide

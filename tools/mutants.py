@@ -87,7 +87,7 @@ def load(root: Path) -> list[Mutant]:
 
 
 def _code_cells(root: Path, stem: str, labels: set[str]) -> list[Cell]:
-    """Read a notebook's code without its pins, marking the checks of the given results."""
+    """Read a notebook's code, less its pins, marking the given results' checks."""
     notebook = json.loads(_read(root, f"book/{stem}.ipynb"))
     tags = {f"checks-{label}" for label in labels}
     return [

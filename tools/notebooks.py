@@ -21,18 +21,6 @@ METADATA = {
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 
-# The site's copy of each notebook, which Colab opens, has the address in place of this.
-ASK_FOR_ADDRESS = 'input("Address of this book\'s repository: ")'
-COLAB_TAG = "colab-guard"
-COLAB_GUARD = f"""\
-# Colab starts without the book's package. Anywhere else this cell does nothing.
-import subprocess
-import sys
-
-if "google.colab" in sys.modules:
-    address = {ASK_FOR_ADDRESS}
-    subprocess.check_call([sys.executable, "-m", "pip", "install", f"git+{{address}}"])"""  # noqa: E501
-
 
 def kind(cell: NotebookNode) -> str:
     """What a code cell is for: "check", "pin", "starter" or "lesson"."""
@@ -42,21 +30,6 @@ def kind(cell: NotebookNode) -> str:
     if "pins" in tags:
         return "pin"
     return "starter" if "starter" in tags else "lesson"
-
-
-def add_colab_guard(notebook: NotebookNode) -> None:
-    """Make today's guard the first code cell, and drop cells that are empty."""
-    cells = [
-        cell
-        for cell in notebook.cells
-        if cell.source.strip() and COLAB_TAG not in cell.metadata.get("tags", [])
-    ]
-    kinds = [cell.cell_type for cell in cells]
-    if "code" in kinds:
-        guard = nbformat.v4.new_code_cell(COLAB_GUARD)
-        guard.metadata.tags = [COLAB_TAG, "remove-cell"]
-        cells.insert(kinds.index("code"), guard)
-    notebook.cells = cells
 
 
 def strip(notebook: NotebookNode) -> None:
@@ -84,7 +57,7 @@ def strip(notebook: NotebookNode) -> None:
 def refresh(path: Path) -> None:
     """Execute one notebook. If a cell fails, the file is left as it was."""
     notebook = nbformat.read(path, as_version=4)
-    add_colab_guard(notebook)
+    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
     client = NotebookClient(
         notebook, kernel_name="python3", timeout=300, coalesce_streams=True
     )

@@ -1,11 +1,12 @@
 """Typeset the book, and fail if anything is lost or runs off the page.
 
-Usage: python -m tools.pdf _build/latex/book.tex
+Usage: python -m tools.pdf _build/latex/book.tex [--site _build/html]
 """
 
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 TOLERANCE_POINTS = 10
 
 _OVERFULL = re.compile(r"Overfull \\[hv]box \(([\d.]+)pt too (?:wide|high)\)")
+_PLACE = re.compile(r'<span class="pdf-link">.*?</span>')
 _LOST = re.compile(r"^! |Missing character|Float too large|Warning: .* undefined")
 
 
@@ -31,10 +33,20 @@ def faults(log: str, source: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def add_to_site(pdf: Path, site: Path) -> None:
+    """The site is built without TeX, so its front page holds a place for the link."""
+    shutil.copy(pdf, site / "book.pdf")
+    front = site / "book/index.html"
+    html = _PLACE.sub('<a href="../book.pdf">one PDF</a>', front.read_text("utf-8"))
+    front.write_text(html, "utf-8")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
-    source = parser.parse_args().source
+    parser.add_argument("--site", type=Path, help="a built site that should offer it")
+    options = parser.parse_args()
+    source = options.source
     typeset = subprocess.run(
         ["latexmk", "-norc", "-xelatex", "-silent", source.name],
         cwd=source.parent,
@@ -43,7 +55,11 @@ def main() -> int:
     log = source.with_suffix(".log").read_text(encoding="utf-8", errors="replace")
     found = faults(log, source.read_text(encoding="utf-8"))
     print(*found, f"{source.with_suffix('.pdf')}: {len(found)} faults", sep="\n")
-    return int(bool(found) or typeset.returncode != 0)
+    if found or typeset.returncode != 0:
+        return 1
+    if options.site:
+        add_to_site(source.with_suffix(".pdf"), options.site)
+    return 0
 
 
 if __name__ == "__main__":

@@ -31,13 +31,11 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: .ci/run
-      - run: cp _build/latex/book.pdf _build/html/
       - uses: actions/upload-artifact@v4
         with:
           name: site
           path: _build/html
 
-  # The site goes on a branch because Colab can open a notebook only from one.
   # Once, in the repository's settings: Pages, "Deploy from a branch", gh-pages.
   publish:
     if: github.ref == 'refs/heads/main'
@@ -51,14 +49,7 @@ jobs:
         with:
           name: site
           path: ${{ runner.temp }}/site
-      - name: Replace the gh-pages branch
-        run: |
-          touch "$RUNNER_TEMP/site/.nojekyll"
-          git switch --orphan gh-pages
-          git --work-tree "$RUNNER_TEMP/site" add --all
-          git -c user.name=github-actions -c user.email=github-actions@users.noreply.github.com \
-            commit --quiet --message "Publish $GITHUB_SHA"
-          git push --force origin gh-pages
+      - run: tools/publish.sh "$RUNNER_TEMP/site"
 
   # The notebooks must print the same digits with other arithmetic underneath.
   other-processors:

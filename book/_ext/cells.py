@@ -1,5 +1,7 @@
 """Show each kind of code cell as its tag asks."""
 
+from functools import partial
+
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
@@ -13,9 +15,9 @@ def is_cell(node: nodes.Node) -> bool:
     return isinstance(node, nodes.container) and node.get("nb_element") == "cell_code"
 
 
-def drop_pins(app: Sphinx, doctree: nodes.document) -> None:
+def drop(tag: str, app: Sphinx, doctree: nodes.document, page: str = "") -> None:
     for cell in list(doctree.findall(is_cell)):
-        if "pins" in tags(cell):
+        if tag in tags(cell):
             cell.parent.remove(cell)
 
 
@@ -23,10 +25,8 @@ class FoldCode(SphinxPostTransform):
     default_priority = 150  # before MyST-NB acts on hide_mode
 
     def run(self, **kwargs: object) -> None:
-        for cell in list(self.document.findall(is_cell)):
-            if "starter" in tags(cell):
-                cell.parent.remove(cell)
-            elif any(tag.startswith("checks-") for tag in tags(cell)):
+        for cell in self.document.findall(is_cell):
+            if any(tag.startswith("checks-") for tag in tags(cell)):
                 cell["classes"].append("check")
                 fold_code(cell, "check")
             elif "imports" in tags(cell):
@@ -39,6 +39,8 @@ def fold_code(cell: nodes.Element, what: str) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("doctree-read", drop_pins)
+    app.connect("doctree-read", partial(drop, "pins"))
+    # The reader's edition has taken its starters by then.
+    app.connect("doctree-resolved", partial(drop, "starter"))
     app.add_post_transform(FoldCode)
     return {"parallel_read_safe": True}

@@ -1,11 +1,11 @@
 """The role {homework}`hw1`: a download, and a Binder link if there is an address."""
 
-from urllib.parse import quote
-
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxRole
+
+from book._ext.launch import binder_link
 
 
 class HomeworkLinks(SphinxRole):
@@ -16,12 +16,8 @@ class HomeworkLinks(SphinxRole):
         self.set_source_info(download)
         links: list[nodes.Node] = [download]
         options = self.config.html_theme_options  # launch.py put the address here.
-        if url := options["repository_url"]:
-            repository = url.removeprefix("https://github.com/")
-            binder = (
-                f"https://mybinder.org/v2/gh/{repository}/{options['repository_branch']}"
-                f"?urlpath={quote(f'lab/tree/{path}')}"
-            )
+        if options["repository_url"]:
+            binder = binder_link(options, path)
             text = f"Open {self.text} on Binder"
             links += [nodes.Text(" · "), nodes.reference(text=text, refuri=binder)]
         return links, []

@@ -1,61 +1,81 @@
-"""Binder and Colab buttons, which appear only once the book has a public address."""
+"""The buttons that lead from a page to its notebook in the reader's edition.
 
-import json
-import os
+Binder and Colab appear only once the book has a public address.
+"""
+
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from book._ext.edition import notebook_of
 from tools.address import repository_url
-from tools.notebooks import ASK_FOR_ADDRESS
+
+# Colab opens notebooks only from a repository, so publishing puts the site on a branch.
+PUBLISHED_BRANCH = "gh-pages"
 
 
-def add_buttons(app: Sphinx, config: Config) -> None:
+def set_address(app: Sphinx, config: Config) -> None:
     url = repository_url(Path(app.srcdir))
     config.html_theme_options.update(
         repository_url=url or "",
         use_repository_button=bool(url),
         use_issues_button=bool(url),
     )
-    if url:
-        config.html_theme_options["launch_buttons"].update(
-            binderhub_url="https://mybinder.org",
-            colab_url="https://colab.research.google.com",
-        )
 
 
-def send_colab_to_published_copy(
+def binder_link(options: dict[str, Any], path: str) -> str:
+    repository = options["repository_url"].removeprefix("https://github.com/")
+    return (
+        f"https://mybinder.org/v2/gh/{repository}/{options['repository_branch']}"
+        f"?urlpath=lab/tree/{path}"
+    )
+
+
+def colab_link(options: dict[str, Any], path: str) -> str:
+    repository = options["repository_url"].removeprefix("https://github.com/")
+    return (
+        f"https://colab.research.google.com/github/{repository}"
+        f"/blob/{PUBLISHED_BRANCH}/{path}"
+    )
+
+
+def link(text: str, url: str, icon: str) -> dict[str, str]:
+    return {"type": "link", "text": text, "url": url, "icon": icon}
+
+
+def group(tooltip: str, icon: str, buttons: list[dict[str, str]]) -> dict[str, Any]:
+    return {"type": "group", "tooltip": tooltip, "icon": icon, "buttons": buttons}
+
+
+def add_buttons(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
 ) -> None:
-    """Colab opens one file with no clone around it, so that file needs the address.
-
-    The workflow publishes such copies. Any other build links to the committed notebook,
-    whose first cell asks for the address.
-    """
-    publisher = f"https://github.com/{os.environ.get('GITHUB_REPOSITORY')}"
-    if app.config.html_theme_options["repository_url"] != publisher:
-        return
-    branch = app.config.html_theme_options["repository_branch"]
-    for group in context.get("header_buttons", []):
-        for button in group.get("buttons", []):
-            if button.get("text") == "Colab":
-                button["url"] = button["url"].replace(
-                    f"/blob/{branch}/", "/blob/gh-pages/_sources/"
-                )
-
-
-def write_address_into_copies(app: Sphinx, error: Exception | None) -> None:
-    if url := app.config.html_theme_options["repository_url"]:
-        ask, answer = (json.dumps(code)[1:-1] for code in (ASK_FOR_ADDRESS, f'"{url}"'))
-        for path in Path(app.outdir, "_sources").rglob("*.ipynb"):
-            text = path.read_text(encoding="utf-8")
-            path.write_text(text.replace(ask, answer), encoding="utf-8")
+    options, buttons = app.config.html_theme_options, context["header_buttons"]
+    if name := notebook_of(page):
+        path = f"notebooks/{name}"
+        if options["repository_url"]:
+            places = [
+                link("Binder", binder_link(options, path), "fas fa-play"),
+                link("Colab", colab_link(options, path), "fas fa-play"),
+            ]
+            buttons.insert(0, group("Run this page", "fas fa-rocket", places))
+        download = link("", context["pathto"](path, 1), "fas fa-download")
+        buttons.append(
+            download | {"tooltip": "Download the notebook", "label": "notebook"}
+        )
+    buttons.append(
+        {
+            "type": "javascript",
+            "javascript": "window.print()",
+            "tooltip": "Print this page",
+            "icon": "fas fa-print",
+        }
+    )
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("config-inited", add_buttons, priority=100)
-    app.connect("html-page-context", send_colab_to_published_copy, priority=900)
-    app.connect("build-finished", write_address_into_copies)
+    app.connect("config-inited", set_address, priority=100)
+    app.connect("html-page-context", add_buttons, priority=900)
     return {"parallel_read_safe": True}

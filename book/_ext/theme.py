@@ -14,6 +14,7 @@ KERNEL_PROFILE = """\
 c.InlineBackend.figure_formats = {"retina"}
 c.IPKernelApp.exec_lines = ["__import__('sys').stdout.flush_interval = 3600"]
 """
+UNUSED = re.compile("thebe|toggle", re.I)
 
 
 def configure_kernels(app: Sphinx) -> None:
@@ -25,15 +26,15 @@ def configure_kernels(app: Sphinx) -> None:
     os.environ["IPYTHONDIR"] = str(ipython)
 
 
-def drop_thebe(
+def drop_unused_scripts(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
 ) -> None:
-    """Jupyter Book adds Thebe's scripts even when it is off, and they throw."""
+    """Jupyter Book adds these even where nothing uses them, and they throw."""
     for key in "script_files", "css_files":
         context[key][:] = [
             asset
             for asset in context[key]
-            if "thebe" not in f"{asset.filename}{asset.attributes}".lower()
+            if not UNUSED.search(f"{asset.filename}{asset.attributes}")
         ]
 
 
@@ -62,5 +63,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-docstring", keep_summary_whole, priority=100)
     app.connect("builder-inited", configure_kernels)
     app.connect("doctree-resolved", hold_punctuation)
-    app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", drop_unused_scripts, priority=900)
     return {"parallel_read_safe": True}

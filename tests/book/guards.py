@@ -7,7 +7,7 @@ from collections import Counter
 
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-from tools.notebooks import COLAB_GUARD, STORED_TYPES, kind
+from tools.notebooks import STORED_TYPES, kind
 
 RESULT = re.compile(r"\{prf:(?:theorem|lemma|proposition|corollary)\}")
 EXERCISE = re.compile(r"\{exercise(?:-start)?\}.*(?:\n:label: (\S+))?")
@@ -80,8 +80,8 @@ def hides_nothing_from_nbval(notebook):
 
 def runs_on_colab(notebook):
     cells = code_cells(notebook)
-    if cells and cells[0].source != COLAB_GUARD:
-        yield "the first code cell is not the Colab guard: run `make notebooks`"
+    if cells and "imports" not in tags(cells[0]):
+        yield "the first code cell, which will set Colab up, is not tagged imports"
     for cell in cells:
         imported = re.findall(r"^\s*(?:from|import) (\w+)", cell.source, re.M)
         for name in sorted(set(imported) - IMPORTABLE - sys.stdlib_module_names):

@@ -28,23 +28,31 @@ Add them.
 ```{solution} thirds
 :class: dropdown
 ```"""
-DRAWING = """\
+IMPORTS = """\
 import matplotlib.pyplot as plt
 from lectures_src import plots
+from lectures_src.checks import Check
+half = 0.5"""
+CHECKING = """\
+check = Check("Halves", look_at="half")
+check.close("the sum", half + half, 1)
+check.report(f"an eighth is {half**3}")"""
+DRAWING = """\
 plt.plot([0, 1])
 plt.show()
 plots.stepper(lambda fig, i: None, ["a"], alt="Blank.")"""
-TEXT, CHECK, FIGURE = 0, 2, 3  # where the cells end up, around the Colab guard
+TEXT, FIRST, CHECK, FIGURE, PIN = range(5)
 
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     about = {"figure": {"caption": "A line."}, "image": {"alt": "It rises."}}
-    check = "assert 0.5 + 0.5 == 1\nprint(1 / 8)"
     cells = [
         new_markdown_cell(PROSE),
-        new_code_cell(check, metadata={"tags": ["checks-halves"]}),
+        new_code_cell(IMPORTS, metadata={"tags": ["imports"]}),
+        new_code_cell(CHECKING, metadata={"tags": ["checks-halves"]}),
         new_code_cell(DRAWING, metadata={"mystnb": about}),
+        new_code_cell("assert half == 0.5", metadata={"tags": ["pins"]}),
     ]
     path = tmp_path_factory.mktemp("sound") / "sound.ipynb"
     nbformat.write(new_notebook(cells=cells), path)
@@ -61,17 +69,21 @@ DAMAGE = [
     ("not executed", lambda c: c[FIGURE].update(execution_count=9)),
     ("stores an image", lambda c: c[FIGURE].outputs[0].data.update({"image/png": ""})),
     ("stores an image", lambda c: c[TEXT].update(attachments={"a.png": {}})),
-    ("warning", lambda c: c[CHECK].outputs.append(new_output("stream", name="stderr"))),
+    ("warning", lambda c: c[FIRST].outputs.append(new_output("stream", name="stderr"))),
     ("excused", lambda c: c[CHECK].metadata.tags.append("nbval-ignore-output")),
-    ("excused", rewrite(CHECK, "print", "# NBVAL_SKIP\nprint")),
-    ("Colab guard", rewrite(1, "google.colab", "colab")),
-    ("imports myst_nb", rewrite(CHECK, "print", "from myst_nb import glue\nprint")),
+    ("excused", rewrite(FIGURE, "plt.plot", "# NBVAL_SKIP\nplt.plot")),
+    ("tagged imports", lambda c: c[FIRST].metadata.tags.clear()),
+    ("imports myst_nb", rewrite(FIRST, "half", "from myst_nb import glue\nhalf")),
     ("no label", rewrite(TEXT, ":label: halves\n", "")),
     ("no proof", rewrite(TEXT, "{prf:proof}", "{note}")),
     ("no cell tagged", lambda c: c[CHECK].metadata.tags.clear()),
-    ("asserts nothing", rewrite(CHECK, "assert", "# assert")),
+    ("must assert", rewrite(PIN, "assert", "# assert")),
+    ("show nothing", lambda c: c[PIN].outputs.append(new_output("stream", text="1"))),
+    ("has an assertion", lambda c: c[PIN].metadata.tags.clear()),
+    ("has an assertion", rewrite(CHECK, "check.close", "assert half\ncheck.close")),
+    ("set in 2 of them", rewrite(FIGURE, "plt.show()", "half = 2")),
     ("hidden", lambda c: c[CHECK].metadata.tags.append("hide-input")),
-    ("prints nothing", lambda c: c[CHECK].outputs.clear()),
+    ("one-line report", lambda c: c[CHECK].outputs.clear()),
     ("alt text", lambda c: c[FIGURE].metadata.mystnb.pop("image")),
     ("no folded solution", rewrite(TEXT, "{solution} thirds", "{solution} other")),
     ("no folded solution", rewrite(TEXT, ":class: dropdown\n", "")),
@@ -104,7 +116,7 @@ def test_plain_pytest_fails_on_one_changed_digit_and_nothing_else(sound, tmp_pat
     command = [sys.executable, "-m", "pytest"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 1
-    assert "1 failed, 2 passed" in run.stdout
+    assert "1 failed, 3 passed" in run.stdout
     assert "0.126" in run.stdout
 
 

@@ -18,24 +18,28 @@ _EXPORTED = (
     "benchmarks",
     "book",
     "lectures_src",
+    "postBuild",
     "pyproject.toml",
     "requirements.txt",
     "runtime.txt",
     "tools/__init__.py",
     "tools/address.py",
     "tools/notebooks.py",
+    "tools/publish.sh",
+    "tools/reader.py",
 )
+_WORKFLOW = Path(__file__).with_name("students-workflow.yml")
 _TITLE = "# EM and Generative Models: the students' copy\n"
 _README = f"""{_TITLE}
-The chapters are in `book/` and the assignments in `homework/release/`. To work on them
-on your own computer, with Python 3.11 or newer and preferably in a virtual environment:
+The assignments are in `homework/release/`. To work on them and on the chapters on your
+own computer, with Python 3.11 or newer and preferably in a virtual environment:
 
 ```sh
 pip install -r requirements.txt
+jupyter-book build .     # the book as a website, in _build/html
+python -m tools.reader   # the chapters as notebooks of your own, in notebooks/
 jupyter lab
 ```
-
-`jupyter-book build .` writes the book as a website to `_build/html`.
 """
 
 
@@ -62,6 +66,7 @@ def export(out: Path, assignments: list[Assignment], root: Path = ROOT) -> None:
             if (out / entry.name).is_dir():
                 shutil.rmtree(out / entry.name)
             _copy(entry, out / entry.name)
+    _copy(_WORKFLOW, out / ".github/workflows/site.yml")
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -1,0 +1,127 @@
+"""Lay a page out as two notebooks: the chapter, and the solutions to its exercises."""
+
+import copy
+from dataclasses import dataclass, field
+
+from docutils import nodes
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from sphinx_exercise.nodes import is_exercise_node, solution_node
+
+from book._ext.cells import is_cell, tags
+from book._ext.edition.markdown import Markdown
+from tools.notebooks import kind
+
+Cells = list[NotebookNode]
+
+SLIDER = "*If the slider does not move, run the notebook as far as this cell.*"
+
+
+def folded(cell: NotebookNode) -> NotebookNode:
+    """JupyterLab and VS Code read the first key, and Colab the second."""
+    cell.metadata.update(jupyter={"source_hidden": True}, cellView="form")
+    return cell
+
+
+@dataclass
+class Sheet:
+    """One notebook, as it is filled."""
+
+    markdown: Markdown
+    executed: Cells
+    cells: Cells = field(default_factory=list)
+
+    def write(self, text: str, *, new_cell: bool = False) -> None:
+        if not text:
+            return
+        if new_cell or not self.cells or self.cells[-1].cell_type == "code":
+            self.cells.append(new_markdown_cell(text))
+        else:
+            self.cells[-1].source += f"\n\n{text}"
+
+    def add(self, node: nodes.Element) -> None:
+        if is_cell(node):
+            self.add_code(node)
+        elif node.next_node(is_cell):
+            for child in node.children:
+                self.add(child)
+        else:
+            self.write(self.markdown.block(node))
+
+    def add_code(self, node: nodes.Element) -> None:
+        source = self.executed[node["cell_index"]]
+        cell = new_code_cell(source.source, outputs=copy.deepcopy(source.outputs))
+        if kept := sorted(tags(node) - {"hide-input"}):
+            cell.metadata.tags = kept
+        self.cells.append(folded(cell) if node.get("hide_mode") else cell)
+        shown = [output.data for output in cell.outputs if "data" in output]
+        if figure := node.next_node(nodes.figure):
+            for data in shown:
+                if "image/png" in data:
+                    data["text/plain"] = figure.next_node(nodes.image)["alt"]
+            caption = self.markdown.inline(figure.next_node(nodes.caption))
+            self.write(f"**Fig. {self.markdown.number(figure)}.** {caption}")
+        elif any('class="stepper' in data.get("text/html", "") for data in shown):
+            self.write(SLIDER)
+
+
+@dataclass
+class Layout:
+    chapter: Sheet
+    solutions: Sheet
+    solutions_address: str
+
+    def add_section(self, section: nodes.section, depth: int = 1) -> None:
+        title, *body = section.children
+        words = self.chapter.markdown.inline(title)
+        heading = " ".join(["#" * depth, self.chapter.markdown.number(section), words])
+        self.chapter.write(" ".join(heading.split()), new_cell=True)
+        if any(isinstance(node, solution_node) for node in body):
+            link = f"[a notebook of their own]({self.solutions_address})"
+            self.chapter.write(f"The solutions are in {link}.")
+        for node in body:
+            if isinstance(node, nodes.section):
+                self.add_section(node, depth + 1)
+            elif is_exercise_node(node):
+                self.add_exercise(node)
+            elif isinstance(node, solution_node):
+                self.add_solution(node)
+            else:
+                self.chapter.add(node)
+
+    def add_exercise(self, node: nodes.Element) -> None:
+        self.chapter.write(self.chapter.markdown.block(node), new_cell=True)
+        markdown = self.solutions.markdown
+        self.solutions.write(f"## {markdown.title(node)}", new_cell=True)
+        self.solutions.write(markdown.blocks(node[1:]))
+
+    def add_solution(self, node: solution_node) -> None:
+        if kind(self.chapter.cells[-1]) != "starter":
+            room = "# Work this one on paper, and use this cell to try your answer."
+            self.chapter.cells.append(
+                new_code_cell(room, metadata={"tags": ["starter"]})
+            )
+        self.solutions.write("**Solution**")
+        for child in node[1:]:
+            self.solutions.add(child)
+
+    def solved(self) -> Cells:
+        """The solutions, after the chapter's code, so that they run by themselves."""
+        if not self.solutions.cells:
+            return []
+        imports, *code = (
+            cell
+            for cell in self.chapter.cells
+            if cell.cell_type == "code" and kind(cell) != "starter"
+        )
+        title = self.chapter.cells[0].source.splitlines()[0]
+        quiet = ["%%capture\n# The chapter's code", *(cell.source for cell in code)]
+        return [
+            new_markdown_cell(
+                f"{title}: solutions\n\n"
+                "The two folded cells repeat the chapter's code. Run them first."
+            ),
+            copy.deepcopy(imports),
+            folded(new_code_cell("\n\n".join(quiet))),
+            *self.solutions.cells,
+        ]

@@ -1,0 +1,94 @@
+"""Index the built site for Pagefind, with one record for each section.
+
+Ranked by itself, the section that explains a word can beat a page that only uses it
+often. The glossary says which section explains each term, and that counts the most.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+
+from bs4 import BeautifulSoup, Tag
+from pagefind.index import IndexConfig, PagefindIndex
+from pylatexenc.latex2text import LatexNodes2Text
+from sphinx.application import Sphinx
+
+from book._ext.terms import GLOSSARY, entries
+
+_NOT_TEXT = (
+    ".headerlink, .viewcode-link, .section-number, .toctree-wrapper, div.math,"
+    " div.quiz, div.quiz-key, div.derivation, details.hide, summary,"
+    " .cell_output > div"
+)
+_TEX = LatexNodes2Text()
+
+
+def plain(tex: str) -> str:
+    """A short formula can be read as text, such as θ or K = 2. A long one cannot."""
+    text = _TEX.latex_to_text(tex.removeprefix(r"\(").removesuffix(r"\)"))
+    return text if len(text) < 20 and not set(text) & set("\\^_{}") else "…"
+
+
+def words(tag: Tag) -> str:
+    return " ".join(tag.get_text().split())
+
+
+def sections(page: BeautifulSoup) -> Iterator[tuple[Tag, Tag]]:
+    """Cut a page into its parts, innermost first. Yield each with its heading."""
+    article = page.select("article")[0]
+    for tag in article.select(_NOT_TEXT):
+        tag.extract()
+    for tag in article.select("span.math"):
+        tag.string = plain(tag.get_text())
+    for part in reversed(article.select("section, dl.py")):
+        if heading := part.select_one(":scope > :is(h1, h2, h3, dt[id])"):
+            yield part.extract(), heading.extract()
+
+
+def records(app: Sphinx) -> Iterator[tuple[str, str]]:
+    """Yield the address and the HTML of each record."""
+    explains = defaultdict(list)
+    labels = app.env.get_domain("std").data["anonlabels"]
+    for spelling, (_, label) in entries(app).items():
+        explains[labels[label]].append(spelling)
+    for name in sorted(app.env.found_docs):
+        html = Path(app.outdir, f"{name}.html").read_bytes()
+        page, chapter = (
+            BeautifulSoup(html, "html.parser"),
+            app.env.titles[name].astext(),
+        )
+        for part, heading in sections(page):
+            anchor = heading.get("id") or part["id"]
+            ids = [anchor, *(t["id"] for t in part.select(":scope > span[id]"))]
+            terms = "; ".join(term for i in ids for term in explains[name, i])
+            title = words(heading.select_one(".descname") or heading)
+            meta = {"title": title, "chapter": chapter, "terms": terms}
+            head = "".join(
+                f'<meta data-pagefind-meta="{key}[content]" content="{escape(value)}">'
+                for key, value in meta.items()
+            )
+            weight = 0.1 if name == GLOSSARY else 1
+            body = f'<div data-pagefind-weight="{weight}">{escape(words(part))}</div>'
+            yield (
+                f"{name}.html#{anchor}",
+                f'<html lang="en"><head>{head}</head><body>{body}</body></html>',
+            )
+
+
+async def write_index(app: Sphinx) -> None:
+    config = IndexConfig(output_path=str(Path(app.outdir, "pagefind")))
+    async with PagefindIndex(config=config) as index:
+        for url, content in records(app):
+            await index.add_html_file(url=url, content=content)
+
+
+def index_site(app: Sphinx, error: Exception | None) -> None:
+    if app.builder.format == "html" and error is None:
+        asyncio.run(write_index(app))
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("build-finished", index_site)
+    return {"parallel_read_safe": True}
