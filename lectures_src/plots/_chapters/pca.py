@@ -1,6 +1,7 @@
 """Drawings for the chapter on principal component analysis."""
 
 from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -8,20 +9,37 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 from numpy.typing import NDArray
 
 from lectures_src.plots import image_grid
 
 Array = NDArray[np.float64]
 
-SCORE_LABELS = "Paragraph score (centred)", "Sentence score (centred)"
+TEST_NAMES = (
+    "Visual perception",
+    "Cubes",
+    "Lozenges",
+    "Paragraph",
+    "Sentence",
+    "Word meaning",
+    "Addition",
+    "Counting dots",
+    "Capitals",
+)
 
 
-def cloud(ax: Axes, points: Array, **style: Any) -> None:
+def cloud(ax: Axes, points: Array, tests: Sequence[int] = (3, 4), **style: Any) -> None:
     """Draw the two test scores on equal scales, so that right angles look right."""
     ax.scatter(*points.T, **{"s": 9, "color": "C0", "lw": 0, "zorder": 2, **style})
-    ax.set(xlim=(-4.2, 4.2), ylim=(-4.2, 4.2), aspect="equal")
-    ax.set(xlabel=SCORE_LABELS[0], ylabel=SCORE_LABELS[1])
+    square(ax, max(4.2, 1.05 * np.abs(points).max()))
+    across, up = (f"{TEST_NAMES[j]} score (centred)" for j in tests)
+    ax.set(xlabel=across, ylabel=up)
+
+
+def square(ax: Axes, limit: float) -> None:
+    """Show a square about the origin, on equal scales."""
+    ax.set(xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
 
 
 def residuals(ax: Axes, points: Array, rebuilt: Array, **style: Any) -> None:
@@ -37,11 +55,17 @@ def arrow(ax: Axes, tip: Array, colour: str, width: float = 0.012) -> None:
     ax.quiver(0, 0, *tip, color=colour, width=width, zorder=4, **scale, **heads)
 
 
-def turning_line(fig: Figure, points: Array, angle: float, curve: Array) -> None:
+def turning_line(
+    fig: Figure,
+    points: Array,
+    angle: float,
+    curve: Array,
+    tests: Sequence[int] = (3, 4),
+) -> None:
     """Draw a line with its residuals, and its place on the (angle, error) curve."""
     left, right = fig.subplots(1, 2)
     w = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
-    cloud(left, points)
+    cloud(left, points, tests)
     residuals(left, points, np.outer(points @ w, w), linewidths=0.5)
     left.axline((0, 0), (w[0], w[1]), color="C1", zorder=3)
 
@@ -51,14 +75,45 @@ def turning_line(fig: Figure, points: Array, angle: float, curve: Array) -> None
     right.set(xlabel="Angle of the line (degrees)", ylabel="Error $L$ (squared score)")
 
 
+def lettered_points(ax: Axes, points: Array, rebuilt: Array, w: Array) -> None:
+    """Draw a few centred points, joined to their reconstructions on the line of w."""
+    ax.axhline(0, color="0.88", lw=0.8, zorder=0)
+    ax.axvline(0, color="0.88", lw=0.8, zorder=0)
+    ax.axline((0, 0), (w[0], w[1]), color="C1", lw=1.2)
+    residuals(ax, points, rebuilt, linewidths=1.3)
+    ax.plot(*points.T, "oC0", ms=6.5, zorder=3)
+    ax.plot(*rebuilt.T, "o", ms=5, mec="C1", mfc="white", zorder=3)
+    across = np.array([-w[1], w[0]]) / np.linalg.norm(w)
+    for letter, point in zip(ascii_uppercase, points, strict=False):
+        # On the far side from the line, clear of the residual.
+        x, y = np.copysign(11, point @ across) * across
+        offset: dict[str, Any] = {"textcoords": "offset points", "xytext": (x, y)}
+        ax.annotate(letter, tuple(point), ha="center", va="center", **offset)
+    width, height = 1.3 * np.abs([*points, *rebuilt]).max(axis=0)
+    height = max(height, 0.6 * width)
+    width = max(width, 0.6 * height)
+    ax.set(xlim=(-width, width), ylim=(-height, height), aspect="equal")
+    ax.set(xlabel="First mark (centred)", ylabel="Second mark (centred)")
+
+
+def projected_points(points: Array, rebuilt: Array, axis: Array) -> None:
+    """Draw the worked example: its points, its first axis and the reconstructions."""
+    _, ax = plt.subplots(figsize=(4.6, 3.2))
+    lettered_points(ax, points, rebuilt, axis)
+
+
 def turned_vectors(
-    points: Array, vectors: Sequence[Array], products: Sequence[Array]
+    points: Array,
+    vectors: Sequence[Array],
+    products: Sequence[Array],
+    tests: Sequence[int] = (3, 4),
 ) -> None:
-    """Draw each unit vector w beside the product S w."""
+    """Draw each vector w on the unit circle, beside the product S w."""
     _, panels = plt.subplots(1, 3, figsize=(7.4, 2.9), sharey=True)
     titles = "Not an eigenvector", "The best line", "The worst line"
     for ax, w, product, title in zip(panels, vectors, products, titles, strict=True):
-        cloud(ax, points, alpha=0.2)
+        cloud(ax, points, tests, alpha=0.15)
+        ax.add_patch(Circle((0, 0), 1, fill=False, color="0.35", lw=1, zorder=3))
         # The shorter arrow goes on top, where it can be seen.
         pairs = [(w, "black", "$w$", -1), (product, "C1", "$Sw$", 1)]
         for tip, colour, name, side in sorted(pairs, key=lambda p: -p[0] @ p[0]):
@@ -67,7 +122,8 @@ def turned_vectors(
             label = ax.text(x, y, name, color=colour, ha="center", va="center", size=11)
             # A data point just above the letter would read as an accent.
             label.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 1})
-        ax.set(title=title, xlim=(-2.6, 2.6), ylim=(-2.6, 2.6))
+        ax.set_title(title)
+        square(ax, 0.6 + max(1, np.abs(products).max()))
         ax.label_outer()
 
 
@@ -93,7 +149,7 @@ def spectrum(variances: Array, kept: Array, k: int) -> None:
     right.plot(k, 100 * kept[k - 1], "oC0", ms=7)
     note = f"$k = {k}$: {kept[k - 1]:.0%}"
     right.annotate(note, (k, 100 * kept[k - 1]), (8, -10), textcoords="offset points")
-    right.set(xlabel="Components $k$", ylabel="Variance kept (%)", ylim=(0, 103))
+    right.set(xlabel="Components $k$", ylabel="Explained variance (%)", ylim=(0, 103))
 
 
 def digit_rows(rows: Sequence[Array], labels: Sequence[str]) -> None:
