@@ -1,13 +1,22 @@
 """Drawings for the chapter on PCA by iteration."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
 from lectures_src.plots import image_grid
-from lectures_src.plots._chapters.pca import Array, arrow, cloud, residuals
+from lectures_src.plots._chapters.graphs import graphical_model
+from lectures_src.plots._chapters.pca import (
+    Array,
+    arrow,
+    cloud,
+    lettered_points,
+    residuals,
+    square,
+)
 
 
 def rod_and_springs(
@@ -17,7 +26,7 @@ def rod_and_springs(
     errors: Sequence[float],
     i: int,
 ) -> None:
-    """Draw state i, a pair (W, Z). Even states follow a position step."""
+    """Draw state i, a pair (W, Z). Even states follow a projection step."""
     left, right = fig.subplots(1, 2)
     W, Z = states[i]
     rings = Z @ W.T
@@ -30,15 +39,45 @@ def rod_and_springs(
     arrow(left, W[:, 0], "black")
     x, y = W[:, 0] + 0.3 * W[:, 0] / np.linalg.norm(W)
     left.text(x + 0.25, y, "$w$", size=12, ha="left", va="center")
-    left.set(xlim=(-3.2, 3.2), ylim=(-3.2, 3.2))
+    # The last w is the longest, and every frame must have room for it.
+    square(left, max(3.2, 0.8 + np.abs(states[-1][0]).max()))
 
     steps, so_far = np.arange(1, i + 2), errors[: i + 1]
     right.plot(steps, so_far, color="0.6", lw=1)
-    right.plot(steps[0::2], so_far[0::2], "oC0", ms=7, label="after a position step")
-    right.plot(steps[1::2], so_far[1::2], "sC1", ms=7, label="after a direction step")
+    right.plot(steps[0::2], so_far[0::2], "oC0", ms=7, label="after projection")
+    right.plot(steps[1::2], so_far[1::2], "sC1", ms=7, label="after regression")
     right.set(xticks=range(1, len(errors) + 1), xlim=(0.5, len(errors) + 0.5))
     right.set(xlabel="Step", ylabel="Error (squared score)", ylim=(0, 1.1 * errors[0]))
     right.legend(loc="upper right")
+
+
+def one_round(points: Array, Z: Array, W: Array, W_new: Array) -> None:
+    """Draw the worked example after each step of a round, on the same scales."""
+    _, panels = plt.subplots(1, 2, figsize=(7.2, 3.1), sharex=True, sharey=True)
+    titles = "After the projection step", "After the regression step"
+    for ax, title, loadings in zip(panels, titles, [W, W_new], strict=True):
+        lettered_points(ax, points, Z @ loadings.T, loadings[:, 0])
+        arrow(ax, loadings[:, 0], "black")
+        ax.set_title(title)
+        ax.label_outer()
+    width, height = 0.8 + np.abs([*points, *Z @ W.T, *Z @ W_new.T]).max(axis=0)
+    panels[0].set(xlim=(-width, width), ylim=(-height, height))
+
+
+def two_models() -> None:
+    """Draw a mixture and PCA as graphical models, which have the same shape."""
+    _, panels = plt.subplots(1, 2, figsize=(6.4, 1.7))
+    models = [("A mixture", "h_i", r"\mu, \Sigma"), ("PCA", "z_i", "W")]
+    for ax, (title, latent, parameter) in zip(panels, models, strict=True):
+        graphical_model(
+            observed={"x_i": (1.2, 0)},
+            latent={latent: (0, 0)},
+            parameters={parameter: (2.5, 0)},
+            arrows=[(latent, "x_i"), (parameter, "x_i")],
+            plates={"n": [latent, "x_i"]},
+            ax=ax,
+        )
+        ax.set_title(title)
 
 
 def convergence(
@@ -46,7 +85,7 @@ def convergence(
 ) -> None:
     """Draw each run's tangents, and a line of the predicted slope through its last."""
     _, ax = plt.subplots(figsize=(6.4, 3.6))
-    for (k, values), marker in zip(tangents.items(), "os^", strict=True):
+    for (k, values), marker in zip(tangents.items(), cycle("os^")):
         t = np.arange(len(values))
         ax.semilogy(t, values, marker, ms=3.5, label=f"$k = {k}$, rate {rates[k]:.2f}")
         ax.plot(t, values[-1] * rates[k] ** (t - t[-1]), "--", color="0.2", lw=0.9)
