@@ -4,13 +4,59 @@ from collections.abc import Callable, Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.figure import Figure
 
+from lectures_src.plots import image_grid
 from lectures_src.plots._chapters.iterative_pca import bases
 from lectures_src.plots._chapters.pca import Array
 
-__all__ = ["bases", "landscape", "network", "plateaus", "race", "slow_decay"]
+__all__ = [
+    "bases",
+    "landscape",
+    "network",
+    "plateaus",
+    "race",
+    "slow_decay",
+    "training",
+]
 
 _LINES = "-", "--", "-."
+
+
+def training(
+    images: Array,
+    components: Array,
+    maps: Sequence[Array],
+    losses: Sequence[float],
+    shown: Sequence[int],
+) -> Callable[[Figure, int], None]:
+    """Make the frames of training: the copies at each step shown, and the loss so far.
+
+    ``maps`` holds the product W V at every step, and ``components`` PCA's axes as rows.
+    """
+    mean = images.mean(axis=0)
+    X = images - mean
+    projected = X @ components.T @ components
+    least = np.sum((X - projected) ** 2) / len(X)
+
+    def frame(fig: Figure, i: int) -> None:
+        step = shown[i]
+        top, bottom = fig.subfigures(2, 1, height_ratios=[1.15, 1])
+        rows = [images[:8], mean + X[:8] @ maps[step].T, mean + projected[:8]]
+        names = ["input", "network", "PCA"]
+        image_grid(rows, names, ax=top.subplots(), vmin=0, vmax=16)
+
+        ax = bottom.subplots()
+        ax.plot(losses, color="0.85")
+        ax.plot(losses[: step + 1], color="C0")
+        ax.plot(step, losses[step], "oC0", clip_on=False, zorder=3)
+        ax.axhline(least, color="C1", ls="--", lw=1, label="PCA's error")
+        ax.set_xscale("symlog", linthresh=1, linscale=0.3)
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.set(xlabel="Step", ylabel="Error", xlim=(0, len(losses)))
+        ax.legend(loc="upper right")
+
+    return frame
 
 
 def network(d: int, k: int) -> None:

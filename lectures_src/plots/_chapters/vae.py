@@ -11,23 +11,26 @@ from numpy.typing import NDArray
 from lectures_src.plots import ellipse
 
 Array = NDArray[np.float64]
-#: A decoder: from a column of positions to rows of two-dimensional points.
+#: A decoder: from a column of latent coordinates to rows of points in the plane.
 Curve = Callable[[Array], Array]
 
 
-def _plane(ax: Axes, f: Curve, title: str) -> None:
-    """Draw a decoder's curve, on the axes that every picture of the plane shares."""
+def _plane(ax: Axes, f: Curve, title: str, X: Array) -> None:
+    """Draw a decoder's curve, on the usual axes, widened if the data need it."""
     ax.plot(*f(np.linspace(-3, 3, 241)[:, None]).T, color="C1", lw=2)
-    ax.set(xlim=(-1.9, 1.9), ylim=(-1.45, 1.75), aspect="equal", title=title)
+    zoom = max(1, np.abs(X).max() / 1.45)
+    limits = zoom * np.array([[-1.9, 1.9], [-1.45, 1.75]])
+    ax.set(xlim=limits[0], ylim=limits[1], aspect="equal", title=title)
     ax.set(xlabel="$x_1$", ylabel="$x_2$", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
 
 
 def generators(panels: Mapping[str, tuple[Array, Curve]]) -> None:
     """Draw each generator's points and its curve."""
     _, axes = plt.subplots(1, len(panels), figsize=(7, 3.2))
+    X, _ = next(iter(panels.values()))
     for ax, (title, (points, f)) in zip(axes, panels.items(), strict=True):
         ax.scatter(*points.T, s=7, alpha=0.6, lw=0)
-        _plane(ax, f, title)
+        _plane(ax, f, title, X)
 
 
 def two_causes(
@@ -49,7 +52,7 @@ def two_causes(
     w = np.linspace(0.45, 1.25, 81)
     for f, name, colour, dashes in [
         (log_likelihood, "log-likelihood", "C0", "-"),
-        (bound, "bound with the best $Q$", "C1", "--"),
+        (bound, "ELBO with the best $Q$", "C1", "--"),
     ]:
         right.plot(w, [f(value) for value in w], color=colour, ls=dashes, label=name)
         right.plot(path, [f(value) for value in path], "o", color=colour, ms=4)
@@ -57,7 +60,7 @@ def two_causes(
         top = log_likelihood(value)
         right.vlines(value, bound(value), top, color="0.6", lw=1, zorder=0)
         right.annotate(name, (value, top), (-16, 7), textcoords="offset points")
-    right.set(xlabel="$w$", ylabel="Log-likelihood or bound")
+    right.set(xlabel="$w$", ylabel="Log-likelihood or ELBO")
     right.margins(y=0.12)
     right.legend(loc="lower left")
 
@@ -73,11 +76,11 @@ def training(
     def frame(fig: Figure, i: int) -> None:
         left, right = fig.subplots(1, 2)
         dots = left.scatter(X[:, 0], X[:, 1], s=8, c=centres[i], vmin=-2, vmax=2, lw=0)
-        _plane(left, curves[i], "The data, encoded")
+        _plane(left, curves[i], "The data, encoded", X)
         bar = fig.colorbar(dots, ax=left, shrink=0.6, ticks=[-2, 0, 2])
         bar.ax.set_title("$a$")
         right.scatter(samples[i][:, 0], samples[i][:, 1], s=7, alpha=0.6, lw=0)
-        _plane(right, curves[i], "Samples from the model")
+        _plane(right, curves[i], "Samples from the model", X)
 
     return frame
 
@@ -85,14 +88,14 @@ def training(
 def climb(
     steps: Array, log_likelihood: Array, gap: Array, levels: Mapping[str, float]
 ) -> None:
-    """Draw the log-likelihood and the bound through training, and their difference."""
+    """Draw the log-likelihood and the ELBO through training, and their difference."""
     _, (left, right) = plt.subplots(1, 2, figsize=(7.2, 3.3), width_ratios=[1.4, 1])
     left.semilogx(steps, log_likelihood, label="log-likelihood")
-    left.semilogx(steps, log_likelihood - gap, "--", label="bound")
+    left.semilogx(steps, log_likelihood - gap, "--", label="ELBO")
     for name, level in levels.items():
         left.axhline(level, color="0.6", lw=1, ls=":")
         left.text(steps[0], level + 0.03, name, color="0.3", size=9)
-    left.set(xlabel="Training step", ylabel="Log-likelihood or bound, per point")
+    left.set(xlabel="Training step", ylabel="Log-likelihood or ELBO, per point")
     left.margins(y=0.1)
     left.legend(loc="lower right")
     right.semilogx(steps, gap, color="C2")
@@ -102,10 +105,10 @@ def climb(
 def ring(
     X: Array, f: Curve, chosen: Array, z: Array, posteriors: Array, guesses: Array
 ) -> None:
-    """Draw a fit to a ring, and two points' posteriors beside the encoder's guesses."""
+    """Draw a fit to a ring, and two points' posteriors beside the encoder's Q."""
     _, axes = plt.subplot_mosaic("XA;XB", figsize=(7.2, 3.5))
     axes["X"].scatter(X[:, 0], X[:, 1], s=7, color="0.65", lw=0)
-    _plane(axes["X"], f, "")
+    _plane(axes["X"], f, "", X)
     axes["X"].set(xlim=(-1.7, 1.7), ylim=(-1.7, 1.7))
     for name, x, P, Q in zip("AB", chosen, posteriors, guesses, strict=True):
         axes["X"].plot(*x, "ko", ms=6, mec="white")
@@ -115,4 +118,4 @@ def ring(
         axes[name].plot(z, Q, "--", color="C1", lw=1.5, label="$Q$")
         axes[name].set(xlim=(-4.5, 4.5), ylim=(0, None), ylabel=f"Density for {name}")
     axes["A"].legend()
-    axes["B"].set_xlabel("Position $z$")
+    axes["B"].set_xlabel("Latent coordinate $z$")
