@@ -8,15 +8,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from lectures_src.plots._chapters.graphs import graphical_model
+
 Array = NDArray[np.float64]
+
+COIN_A = r"Coin A's probability of heads, $\theta_A$"
 
 _INK = "0.15"
 _CENTRE = r"Centre of the bump, $\theta$ (min)"
 
 
-def _likelihood(ax: Axes, thetas: Array, curve: Array) -> None:
+def _likelihood(ax: Axes, thetas: Array, curve: Array, xlabel: str = _CENTRE) -> None:
     ax.plot(thetas, curve, color=_INK, linewidth=2, label=r"$\ell(\theta)$")
-    ax.set(xlabel=_CENTRE, ylabel="Log-likelihood", xlim=(thetas[0], thetas[-1]))
+    ax.set(xlabel=xlabel, ylabel="Log-likelihood", xlim=(thetas[0], thetas[-1]))
 
 
 def _span(ax: Axes, x: float, low: float, high: float) -> None:
@@ -24,8 +28,73 @@ def _span(ax: Axes, x: float, low: float, high: float) -> None:
     ax.annotate("", (x, low), (x, high), arrowprops=arrow)
 
 
+def sharing(
+    heads: Array, path: Array, shares: Array
+) -> tuple[Callable[[Figure, int], None], list[str]]:
+    """Return a stepper's frames and captions: three iterations by steps, and the last.
+
+    ``shares[t]`` is the posterior at ``path[t]``, with a row for each round of ten.
+    """
+    said = [f"A = {a:.2f} and B = {b:.2f}" for a, b in path]
+    steps = [(0, -1, f"Start by guessing {said[0]}. Each bar is one round.")]
+    for t in range(3):
+        steps += [
+            (t, t, f"E-step {t + 1}: share each round between the coins."),
+            (
+                t + 1,
+                t,
+                f"M-step {t + 1}: move each coin to the balance point of its colour.",
+            ),
+        ]
+    last = len(shares)
+    steps.append((last, last - 1, f"After {last} iterations, {said[last]}."))
+    # Rounds with the same number of heads stand on one another.
+    floors = np.array([np.sum(heads[:i] == o) for i, o in enumerate(heads)])
+    height = floors.max() + 1
+    places = np.concatenate([heads / 10, path.ravel()])
+
+    def frame(fig: Figure, i: int) -> None:
+        at, shared_at, _ = steps[i]
+        ax = fig.subplots()
+        if shared_at < 0:
+            ax.bar(heads / 10, 1, 0.055, floors, color="0.8", edgecolor="white")
+            for o in np.unique(heads):
+                ax.text(o / 10, 1.03 * height, f"{o} of 10", ha="center")
+        else:
+            of_a, of_b = shares[shared_at].T
+            ax.bar(heads / 10, of_a, 0.055, floors, color="C0")
+            ax.bar(heads / 10, of_b, 0.055, floors + of_a, color="C1")
+            for x, floor, share in zip(heads / 10, floors, of_a, strict=True):
+                if floor == 0:
+                    ax.text(x, 1.03 * height, f"{share:.0%} A", ha="center", color="C0")
+        for c, name in enumerate("AB"):
+            x, y = path[at, c], height * (-0.1 - 0.15 * c)
+            ax.plot(path[: at + 1, c], np.full(at + 1, y), color=f"C{c}", alpha=0.3)
+            ax.plot(x, y, "^", color=f"C{c}", markersize=10)
+            label, side = rf"$\theta_{name}$ = {x:.2f}", 1 if x >= path[0, c] else -1
+            align = "left" if side > 0 else "right"
+            ax.text(x + 0.02 * side, y, label, ha=align, va="center")
+        ax.axhline(0, color="0.35", linewidth=0.8)
+        ax.set(xlim=(places.min() - 0.1, places.max() + 0.1), yticks=[])
+        ax.set(ylim=(-0.36 * height, 1.15 * height), xlabel="Fraction of heads")
+        ax.spines["left"].set_visible(False)
+
+    return frame, [caption for *_, caption in steps]
+
+
+def coin_graph() -> None:
+    """Draw the two coins as a graphical model."""
+    graphical_model(
+        observed={"o_i": (1.2, 0)},
+        latent={"h_i": (0, 0)},
+        parameters={r"\theta": (2.5, 0)},
+        arrows=[("h_i", "o_i"), (r"\theta", "o_i")],
+        plates={r"n \ \mathrm{rounds}": ["h_i", "o_i"]},
+    )
+
+
 def model(o: Array, thetas: Array, parts: Array, curve: Array) -> None:
-    """Draw the model's two parts over the data, and its log-likelihood."""
+    """Draw the model's two components over the data, and its log-likelihood."""
     _, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.2))
     left.hist(o, bins=np.arange(1.5, 5.3, 0.25).tolist(), density=True, color="0.8")
     left.plot(thetas, parts[:, 0], "--", color="C1", label="background")
@@ -50,28 +119,47 @@ def jensen(u: Array, mean: float, log_of_mean: float, mean_of_log: float) -> Non
     ax.legend(loc="lower right")
 
 
-def bounds(thetas: Array, curve: Array, by_guess: Mapping[str, Array]) -> None:
-    """Draw the bounds of several guesses under the log-likelihood."""
-    _, ax = plt.subplots(figsize=(6.4, 4))
-    _likelihood(ax, thetas, curve)
+def bounds(
+    thetas: Array, curve: Array, by_guess: Mapping[str, Array], xlabel: str = _CENTRE
+) -> None:
+    """Draw the ELBOs of several variational distributions under the log-likelihood."""
+    _, ax = plt.subplots(figsize=(5.6, 3.7))
+    _likelihood(ax, thetas, curve, xlabel)
     for (name, values), style in zip(by_guess.items(), ("--", "-.", ":"), strict=True):
-        ax.plot(thetas, values, style, label=name)
-    ax.set(ylim=(-900, -370), ylabel="Log-likelihood and bounds")
+        (line,) = ax.plot(thetas, values, style, label=name)
+        closest = np.argmin(curve - values)
+        if curve[closest] - values[closest] < 1e-3:
+            ax.plot(thetas[closest], curve[closest], "o", color=line.get_color())
+    low, high = min(curve.min(), *map(np.max, by_guess.values())), curve.max()
+    ax.set_ylim(low - 0.1 * (high - low), high + 0.06 * (high - low))
+    ax.set_ylabel("Log-likelihood and ELBO")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
 
 
-def gap(r: Array, arch: Array, log_likelihood: float, posterior: float) -> None:
-    """Draw one row's bound as a function of the guess."""
-    _, ax = plt.subplots(figsize=(5.6, 3.3))
+def gap(
+    r: Array,
+    arch: Array,
+    log_likelihood: float,
+    posterior: float,
+    xlabel: str = "Probability of the bump, $Q(h = 1)$",
+) -> None:
+    """Draw one row's ELBO as a function of the variational distribution."""
+    _, ax = plt.subplots(figsize=(5.6, 3))
+    depth = log_likelihood - arch.min()
     ax.fill_between(r, arch, log_likelihood, color="C0", alpha=0.15, linewidth=0)
     ax.axhline(log_likelihood, color=_INK, linewidth=2, label=r"$\ell(\theta)$")
-    ax.plot(r, arch, color="C0", label=r"$\mathcal{B}(Q, \theta)$")
+    ax.plot(r, arch, color="C0", label=r"$\mathrm{ELBO}(Q, \theta)$")
     ax.plot(posterior, log_likelihood, "o", color="C1")
-    ax.text(posterior, log_likelihood + 0.07, "the posterior", ha="center")
-    ax.text(0.87, log_likelihood - 0.35, "gap = KL", ha="center")
-    ax.set(xlabel="Guessed probability of the bump, $Q(h = 1)$", xlim=(0, 1))
-    ax.set(ylabel="Log-likelihood and bound", ylim=(None, log_likelihood + 0.25))
-    ax.legend(loc="lower left")
+    ax.text(posterior, log_likelihood + 0.05 * depth, "the posterior", ha="center")
+    ax.text(
+        0.87 if posterior < 0.5 else 0.13,
+        log_likelihood - 0.22 * depth,
+        "gap = KL",
+        ha="center",
+    )
+    ax.set(xlabel=xlabel, xlim=(0, 1), ylabel="Log-likelihood and ELBO")
+    ax.set_ylim(top=log_likelihood + 0.17 * depth)
+    ax.legend(loc="lower center")
 
 
 def climb(
@@ -87,7 +175,8 @@ def climb(
     captions = [f"Start at θ = {path[0]:.2f}, with log-likelihood {heights[0]:.1f}."]
     for t in range(1, len(path)):
         captions += [
-            f"E-step {t}: new weights, and a bound that touches at {path[t - 1]:.2f}.",
+            f"E-step {t}: new responsibilities, and a bound that is tight at "
+            f"{path[t - 1]:.2f}.",
             f"M-step {t}: move to the top of the bound, the weighted mean "
             f"{path[t]:.2f}. The log-likelihood is now {heights[t]:.1f}.",
         ]
@@ -110,9 +199,9 @@ def climb(
         top.plot(path[moves], heights[moves], "o", color="C1", markersize=8)
         for ax in (top, bottom):
             ax.axvline(path[moves], color="C1", linestyle=":", linewidth=1)
-        top.set(ylim=(-610, -380), xlabel="")
+        top.set(ylim=(min(-610, heights[0] - 20), -380), xlabel="")
         top.legend(loc="upper center", ncols=2, bbox_to_anchor=(0.36, 1))
-        bottom.set(ylim=(-0.08, 1), ylabel="Weight $r_i$")
+        bottom.set(ylim=(-0.08, 1), ylabel="Responsibility $r_i$")
         bottom.set_xlabel(r"$\theta$ (above) and length of eruption (below), in min")
 
     return frame, captions
@@ -125,13 +214,13 @@ def one_step(
     expectation: Array,
     previous: float,
     new: float,
+    xlabel: str = _CENTRE,
 ) -> None:
     """Draw one step, with its gain split into the bound's rise and the new gap."""
-    _, ax = plt.subplots(figsize=(6.4, 4.4))
-    _likelihood(ax, thetas, curve)
+    _, ax = plt.subplots(figsize=(5.6, 4.2))
+    _likelihood(ax, thetas, curve, xlabel)
     ax.plot(thetas, bound, color="C0", label=r"$J(\theta, \theta')$")
-    label = r"$\mathbb{E}_Q[\log P(h, o; \theta)]$"
-    ax.plot(thetas, expectation, "--", color="C2", label=label)
+    ax.plot(thetas, expectation, "--", color="C2", label="Q function")
 
     before, after = np.interp([previous, new], thetas, curve)
     top, low = bound.max(), expectation.max()
@@ -141,25 +230,31 @@ def one_step(
     ax.plot([new, new], [top, low], "s", color=_INK, markersize=3)
     _span(ax, new, before, top)
     _span(ax, new, top, after)
-    ax.text(new + 0.03, before + 8, "rise of $J$")
-    ax.text(new + 0.03, (top + after) / 2, "new gap", va="center")
-    ax.text(previous - 0.03, before + 5, r"$\theta'$", ha="right")
-    side = new + 0.45
-    upper, lower = (np.interp(side, thetas, y) for y in (bound, expectation))
+    side = previous - 0.3 * (new - previous)
+    upper, lower = (float(np.interp(side, thetas, y)) for y in (bound, expectation))
     _span(ax, side, lower, upper)
-    ax.text(side - 0.03, (lower + upper) / 2, "$H(Q)$", ha="right")
-    ax.set(xlim=(3, 5), ylim=(-660, -380), ylabel="Log-likelihood and bound")
-    ax.legend(loc="upper left")
+    for text, x, y, shift in [
+        ("rise of $J$", new, before + 0.3 * (top - before), (5, 0)),
+        ("new gap", new, (top + after) / 2, (14, 0)),
+        (r"$\theta'$", previous, before, (-10, 10)),
+        ("$H(Q)$", side, (lower + upper) / 2, (5, 0)),
+    ]:
+        ax.annotate(text, (x, y), shift, textcoords="offset points", va="center")
+    margin = 0.08 * (curve.max() - lower)
+    ax.set(
+        ylim=(lower - margin, curve.max() + margin), ylabel="Log-likelihood and ELBO"
+    )
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
 def coins(p: Array, surface: Array, path: Array) -> None:
     """Draw a run for the two coins on the contours of their log-likelihood."""
-    _, ax = plt.subplots(figsize=(4.8, 4.4))
-    levels = [-16, -14, -12, -11, -10.5, -10.2, -10, -9.85]
+    _, ax = plt.subplots(figsize=(4.2, 3.9))
+    levels = surface.max() - np.array([6.2, 4.2, 2.2, 1.2, 0.7, 0.4, 0.2, 0.05])
     lines = ax.contour(
         p, p, surface, levels, colors="0.5", linewidths=0.8, linestyles="solid"
     )
-    ax.clabel(lines, levels[:4], fmt="%g", fontsize=8)
+    ax.clabel(lines, levels[:4].tolist(), fmt="%.1f", fontsize=8)
     ax.plot(path[:, 0], path[:, 1], "o-", color="C1", markersize=4)
     ax.annotate("start", tuple(path[0]), (4, -12), textcoords="offset points")
     ax.set(xlabel=r"$\theta_A$", ylabel=r"$\theta_B$", aspect="equal")
