@@ -1,13 +1,17 @@
-"""Drawings for the chapter on data with gaps."""
+"""Drawings for the chapter on missing data."""
 
 from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from lectures_src import Gaussian, plots
+from lectures_src.plots._chapters.graphs import graphical_model
+from lectures_src.plots._stepper import Stepper
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -31,9 +35,9 @@ def _ozone_axes(ax: Axes, pair: Array, alpha: float = 1.0) -> None:
 
 
 def gaps_and_scatter(gaps: Mask, columns: Sequence[str], pair: Array) -> None:
-    """Show the gaps by date, above ozone against temperature."""
+    """Show the missing values by date, above ozone against temperature."""
     _, (strip, ax) = plt.subplots(
-        2, figsize=(6.8, 5.3), height_ratios=[1, 3], layout="constrained"
+        2, figsize=(6.4, 4.6), height_ratios=[1, 3], layout="constrained"
     )
     for j, missing in enumerate(gaps.T):
         strip.barh(j, len(gaps), height=0.75, color="0.9")
@@ -70,15 +74,51 @@ def completed_data(
     ax.legend(loc="lower right")
 
 
+def ozone_stepper(
+    pair: Array, models: Sequence[Gaussian], history: Sequence[float], grid: Array
+) -> Stepper:
+    """Step through a run of EM, with each Gaussian over the table that it completes."""
+    lines = [
+        np.column_stack([np.full(len(grid), temperature), grid])
+        for temperature in pair[np.isnan(pair[:, 1]), 0]
+    ]
+    tables = [[(line, softmax(m.logpdf(line))) for line in lines] for m in models]
+    likely = np.concatenate([grid[w > 0.004] for table in tables for _, w in table])
+    limits = min(likely.min() - 10, -70), max(likely.max() + 10, 200)
+
+    def frame(fig: Figure, t: int) -> None:
+        ax = fig.subplots()
+        completed_data(ax, pair, tables[t], models[t].mean, models[t].covariance)
+        ax.set_ylim(limits)
+
+    captions = [
+        f"Iteration {t}: mean ozone {model.mean[1]:.1f} ppb, correlation "
+        f"{model.covariance[0, 1] / np.sqrt(model.covariance.diagonal().prod()):z.2f}, "
+        f"log-likelihood {value:.2f}"
+        for t, (model, value) in enumerate(zip(models, history, strict=True))
+    ]
+    return plots.stepper(
+        frame,
+        captions,
+        alt="Ozone against temperature, with each incomplete day drawn as a column of "
+        "weighted completions. Step by step the fitted ellipse and the completions "
+        "swing round to the rising slope of the measured days.",
+    )
+
+
 def expansion(pair: Array, expanded: Sequence[Pair], mu: Array, sigma: Array) -> None:
     """Draw a few days' completions as bars, and the line through their centres."""
-    _, ax = plt.subplots(figsize=(6.8, 4.2), layout="constrained")
+    _, ax = plt.subplots(figsize=(6.4, 3.7), layout="constrained")
     _ozone_axes(ax, pair, alpha=0.3)
     plots.ellipse(mu, sigma, ax=ax, fill=False, edgecolor=_FIT, lw=1.2)
     for completions, weights in expanded:
         temperature, ozone = completions.T
         ax.axvline(temperature[0], color=_MISSING, lw=1)
-        bars = ax.barh(ozone, 40 * weights, 7, temperature, color=_MISSING, zorder=3)
+        spacing = ozone[1] - ozone[0]
+        lengths = 400 * weights / spacing
+        bars = ax.barh(
+            ozone, lengths, 0.7 * spacing, temperature, color=_MISSING, zorder=3
+        )
     bars.set_label("weight of a completion")
     centres = np.array([weights @ completions for completions, weights in expanded])
     ax.plot(*centres.T, "o--", color=_FIT, lw=1, zorder=4, label="weighted centres")
@@ -110,7 +150,7 @@ def shrinkage(
     ):
         _truth(ax, truth)
         ax.scatter(*data[~lost].T, s=12, color=_SEEN, lw=0, label="complete row")
-        ax.scatter(*filled[lost].T, s=12, color=_MISSING, lw=0, label="filled row")
+        ax.scatter(*filled[lost].T, s=12, color=_MISSING, lw=0, label="imputed row")
         plots.ellipse(mu, sigma, ax=ax, fill=False, edgecolor=_FIT, lw=1.5, label="fit")
         ax.set_title(title)
     x, y = filled[lost].T
@@ -133,8 +173,8 @@ def mechanisms(
         1, 3, figsize=(7.5, 3.3), sharey=True, layout="constrained"
     )
     methods = [
-        ("drop rows", "C2", "--"),
-        ("fill in means", "C4", ":"),
+        ("complete cases", "C2", "--"),
+        ("mean imputation", "C4", ":"),
         ("EM", _FIT, "-"),
     ]
     for ax, (name, mask) in zip(axes, hidden.items(), strict=True):
@@ -153,8 +193,30 @@ def mechanisms(
                 lw=1.2 if label == "EM" else 2.2,
                 label=label,
             )
-        ax.set_title(name.capitalize())
+        ax.set_title(name[:1].upper() + name[1:])
     axes[0].set_ylabel("Second column")
     fig.legend(
         *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4
     )
+
+
+def mechanism_graphs() -> None:
+    """Draw what the pattern of missing values may depend on, in each of three cases."""
+    _, axes = plt.subplots(1, 3, figsize=(5.4, 3.5), layout="constrained")
+    causes = {"MCAR": [], "MAR": ["o_i"], "MNAR": ["o_i", "m_i"]}
+    for ax, (name, parents) in zip(axes, causes.items(), strict=True):
+        graphical_model(
+            observed={"o_i": (0, 1.1), "g_i": (0.6, 0)},
+            latent={"m_i": (1.2, 1.1)},
+            parameters={r"\theta": (0.6, 2.1), r"\phi": (0.6, -1.15)},
+            arrows=[
+                (r"\theta", "o_i"),
+                (r"\theta", "m_i"),
+                ("o_i", "m_i"),
+                (r"\phi", "g_i"),
+                *[(parent, "g_i") for parent in parents],
+            ],
+            plates={"n": ["o_i", "m_i", "g_i"]},
+            ax=ax,
+        )
+        ax.set(title=name, ylim=(-1.4, 2.35))
