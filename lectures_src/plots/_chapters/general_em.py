@@ -4,12 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.linalg import eigh
+from scipy.stats import poisson
+
+from lectures_src.plots._chapters.graphs import graphical_model
+from lectures_src.plots._stepper import Stepper, stepper
 
 Array = NDArray[np.float64]
 LogLikelihood = Callable[[Array], float]
-#: A log-likelihood, its bound J, its maximum, and its complete and missing information.
+#: A log-likelihood, its ELBO J, its maximum, and its complete and missing information.
 Problem = tuple[
     LogLikelihood,
     Callable[[Array, Array], float],
@@ -18,10 +23,56 @@ Problem = tuple[
 ]
 
 
-def notices(days: Array, single: Array, parts: Array) -> None:
-    """Draw counts of days, under one Poisson fit and a mixture's two parts."""
+def notices_stepper(days: Array, thetas: Mapping[int, Array]) -> Stepper:
+    """Step through some iterations, splitting each bar by its responsibilities."""
     x = np.arange(len(days))
-    _, ax = plt.subplots(figsize=(6.4, 3.6))
+    joints = [
+        np.array([share, 1 - share]) * poisson.pmf(x[:, None], rates)
+        for share, *rates in thetas.values()
+    ]
+    top = 1.08 * max(days.max(), days.sum() * np.sum(joints, axis=2).max())
+
+    def frame(fig: Figure, i: int) -> None:
+        marginal = joints[i].sum(axis=1)
+        mild = days * joints[i][:, 0] / marginal
+        ax = fig.subplots()
+        ax.bar(x, mild, color="C5", label="counted as mild")
+        ax.bar(x, days - mild, bottom=mild, color="C1", label="counted as harsh")
+        ax.plot(x, days.sum() * marginal, "o-", color="0.15", label="model expects")
+        ax.set(xlabel="Death notices in a day", ylabel="Number of days", xticks=x)
+        ax.set_ylim(0, top)
+        ax.legend(loc="upper right")
+
+    captions = [
+        f"Iteration {t:,}: {theta[0]:.0%} mild, rates {theta[1]:.2f} and "
+        f"{theta[2]:.2f}, log-likelihood {days @ np.log(joint.sum(axis=1)):.2f}"
+        for (t, theta), joint in zip(thetas.items(), joints, strict=True)
+    ]
+    return stepper(
+        frame,
+        captions,
+        alt="Bars of days against death notices, each split into a mild and a harsh "
+        "part, under the model's curve. The curve fits the bars within a few "
+        "iterations, but the split goes on shifting for a thousand more.",
+        figsize=(6.4, 3.5),
+    )
+
+
+def mixture_graph() -> None:
+    """Draw the Poisson mixture as a graphical model."""
+    graphical_model(
+        observed={"x_i": (1.2, 0)},
+        latent={"h_i": (0, 0)},
+        parameters={r"\pi": (-1.2, 0), r"\mu": (2.4, 0)},
+        arrows=[(r"\pi", "h_i"), ("h_i", "x_i"), (r"\mu", "x_i")],
+        plates={"n": ["h_i", "x_i"]},
+    )
+
+
+def notices(days: Array, single: Array, parts: Array) -> None:
+    """Draw counts of days, under one Poisson fit and a mixture's components."""
+    x = np.arange(len(days))
+    _, ax = plt.subplots(figsize=(6.4, 3.2))
     ax.bar(x, days, color="0.85", label="observed")
     ax.plot(x, single, "s--", color="C1", ms=4, label="one Poisson")
     ax.plot(x, parts.sum(axis=1), "o-", color="C0", ms=4, label="mixture of two")
@@ -41,7 +92,7 @@ def saddle(paths: Sequence[Array], log_likelihood: LogLikelihood) -> None:
     heights = np.apply_along_axis(log_likelihood, 0, np.array([v, v, u]))
     drops = np.array([4, 2, 1, 0.5, 0.25, 0.12, 0.059, 0.03, 0.01])
     levels = log_likelihood(paths[1][-1]) - drops
-    _, ax = plt.subplots(figsize=(6.4, 4))
+    _, ax = plt.subplots(figsize=(6.4, 3.5))
     ax.contour(u, v, heights, levels, colors="0.7", linewidths=0.8, linestyles="solid")
     for path, colour, name in zip(
         paths, ["C1", "C0", "C0"], ["saddle", "maximum", "maximum"], strict=True
@@ -56,8 +107,8 @@ def saddle(paths: Sequence[Array], log_likelihood: LogLikelihood) -> None:
 
 
 def curvatures(linkage: Problem, notices: Problem) -> None:
-    """Draw a log-likelihood and one bound along each problem's slowest direction."""
-    _, axes = plt.subplots(1, 2, figsize=(7.2, 3.3), sharey=True)
+    """Draw a log-likelihood and one ELBO along each problem's slowest direction."""
+    _, axes = plt.subplots(1, 2, figsize=(6.6, 3.2), sharey=True)
     titles = ["Linkage", "Death notices"]
     for ax, problem, title in zip(axes, [linkage, notices], titles, strict=True):
         log_likelihood, bound, peak, information = problem
@@ -69,14 +120,31 @@ def curvatures(linkage: Problem, notices: Problem) -> None:
         curve = np.array([log_likelihood(theta) for theta in line]) - top
         below = np.array([bound(theta, peak + touch * w) for theta in line]) - top
         ax.plot(steps, curve, label="log-likelihood")
-        ax.plot(steps, below, "--", label="bound")
+        ax.plot(steps, below, "--", label="ELBO")
         ax.plot(touch, np.interp(touch, steps, curve), "ko", ms=5, label="start")
         ax.plot(steps[below.argmax()], below.max(), "x", c="C2", ms=9, mew=2)
-        ax.lines[-1].set_label("top of the bound")
+        ax.lines[-1].set_label("top of the ELBO")
         ax.set(title=title, ylim=(-1, 0.1))
-        ax.set_xlabel("Distance from the peak (standard errors)")
-    axes[0].set_ylabel("Log-likelihood, from its peak")
+        ax.set_xlabel("Distance from the maximum")
+    axes[0].set_ylabel("Log-likelihood, from its maximum")
     axes[0].legend(loc="lower center")
+
+
+def plateau(
+    paths: Sequence[Array], histories: Sequence[Array], stops: Sequence[int]
+) -> None:
+    """Draw runs that look finished, with a dot where a stopping rule ends each."""
+    _, (above, below) = plt.subplots(2, figsize=(6.4, 4.2), sharex=True)
+    runs = zip(paths, histories, stops, strict=True)
+    for i, (path, history, stop) in enumerate(runs):
+        t, colour, dashes = np.arange(len(path)), f"C{i}", ["-", "--", "-."][i % 3]
+        for ax, values in (above, history), (below, path[:, 0]):
+            ax.semilogx(t[1:], values[1:], color=colour, ls=dashes)
+            ax.plot(stop, values[stop], "o", color=colour, ms=8, mec="white", zorder=3)
+    above.plot([], [], "o", color="0.3", ms=7, label="where the rule stops")
+    above.legend(loc="lower right")
+    above.set_ylabel("Log-likelihood")
+    below.set(xlabel="Iteration", ylabel="Share of mild days")
 
 
 def race(shortfalls: Mapping[str, Array]) -> None:
@@ -103,10 +171,10 @@ def short_cuts(
         left.axvline(stage[-1], color="0.85", lw=1)
         left.text(stage.mean(), limit + 0.052, f"$L$ = {size:,}", ha="center", size=9)
     left.set(xlim=(0, len(schedule)), ylim=(limit - 0.065, limit + 0.065))
-    left.set(title="Sampling: noise", xlabel="Iteration", ylabel=r"$\theta$")
+    left.set(title="Monte Carlo EM: noise", xlabel="Iteration", ylabel=r"$\theta$")
     x = np.arange(7)
     right.bar(x - 0.2, true[x], 0.4, label="truly mild")
     right.bar(x + 0.2, hard[x], 0.4, label="labelled mild", hatch="//", ec="white")
-    right.set(title="Best guess: bias", xticks=x)
+    right.set(title="Hard EM: bias", xticks=x)
     right.set(xlabel="Death notices in a day", ylabel="Share of all days")
     right.legend()
