@@ -1,30 +1,104 @@
 """Drawings for the chapter on generative models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from lectures_src import plots
+from lectures_src import GaussianMixture, plots
+from lectures_src.plots._chapters.graphs import graphical_model
 
 Array = NDArray[np.float64]
+
+_LENGTH = "Length of eruption (min)"
+_WAIT = "Wait until the next (min)"
 
 
 def eruptions(
     panels: Mapping[str, Array], gaussians: Sequence[tuple[Array, Array]] = ()
 ) -> None:
     """Draw records of eruptions side by side, with the same Gaussians on each."""
-    size = (5.2, 3.6) if len(panels) == 1 else (7.2, 3.3)
+    size = (5.2, 3.6) if len(panels) == 1 else (6.8, 3 if len(panels) == 2 else 2.6)
     _, axes = plt.subplots(1, len(panels), figsize=size, sharey=True, squeeze=False)
     for i, (ax, (title, X)) in enumerate(zip(axes[0], panels.items(), strict=True)):
         ax.scatter(X[:, 0], X[:, 1], s=10, color=f"C{i}", alpha=0.8, linewidths=0)
         for mean, covariance in gaussians:
             plots.ellipse(mean, covariance, ax=ax, edgecolor="0.25", facecolor="none")
-        ax.set(title=title, xlabel="Length of eruption (min)")
-        if gaussians:
+        ax.set(title=title, xlabel=_LENGTH)
+        if len(panels) > 1 or gaussians:
             ax.set(xlim=(0, 7), ylim=(28, 114))
-    axes[0, 0].set_ylabel("Wait until the next (min)")
+    axes[0, 0].set_ylabel(_WAIT)
+
+
+def glimpse(
+    X: Array, models: Sequence[GaussianMixture], history: Array, shown: Sequence[int]
+) -> tuple[Callable[[Figure, int], None], list[str]]:
+    """Return a stepper's frames and captions, for the chosen iterations of a run."""
+    steps = [t for t in shown if t < len(models)]
+
+    def frame(fig: Figure, i: int) -> None:
+        ax, model = fig.subplots(), models[steps[i]]
+        colours = np.array([to_rgb(f"C{c}") for c in range(len(model.weights))])
+        blend = np.clip(np.asarray(model.responsibilities(X)) @ colours, 0, 1)
+        ax.scatter(X[:, 0], X[:, 1], s=10, c=blend, linewidths=0)
+        for c, mean in enumerate(model.means):
+            plots.ellipse(mean, model.covariances[c], ax=ax, color=f"C{c}", lw=1.8)
+        ax.set(xlim=(0, 7), ylim=(28, 114), xlabel=_LENGTH, ylabel=_WAIT)
+
+    names = [f"Iteration {t}" if t else "A random start" for t in steps]
+    return frame, [
+        f"{name}: log-likelihood {history[t]:.1f}."
+        for name, t in zip(names, steps, strict=True)
+    ]
+
+
+def coin(thetas: Array, log_likelihoods: Array) -> None:
+    """Draw a coin's likelihood beside its logarithm, and mark the maximum."""
+    _, axes = plt.subplots(1, 2, figsize=(6.4, 2.5))
+    best = int(log_likelihoods.argmax())
+    curves = {"Likelihood": np.exp(log_likelihoods), "Log-likelihood": log_likelihoods}
+    for ax, (name, curve) in zip(axes, curves.items(), strict=True):
+        ax.plot(thetas, curve)
+        ax.plot(thetas[best], curve[best], "o", color="C1")
+        ax.axvline(thetas[best], color="C1", linestyle=":", linewidth=1)
+        ax.set(xlabel=r"Probability of heads, $\theta$", ylabel=name, xlim=(0, 1))
+    low, high = np.quantile(log_likelihoods, [0.12, 1])
+    axes[1].set_ylim(low, high + 0.1 * (high - low))
+
+
+def mixture_graph() -> None:
+    """Draw a mixture of Gaussians as a graphical model."""
+    graphical_model(
+        observed={"x_i": (1.2, 0)},
+        latent={"h_i": (0, 0)},
+        parameters={r"\pi": (-1.3, 0), r"\mu, \Sigma": (2.6, 0)},
+        arrows=[(r"\pi", "h_i"), ("h_i", "x_i"), (r"\mu, \Sigma", "x_i")],
+        plates={"n": ["h_i", "x_i"]},
+    )
+
+
+def two_kinds(
+    X: Array,
+    invented: Array,
+    kinds: NDArray[np.int64],
+    gaussians: Sequence[tuple[Array, Array]],
+) -> None:
+    """Draw the real eruptions beside invented ones, whose kinds are known."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(6.8, 3), sharex=True, sharey=True)
+    left.scatter(X[:, 0], X[:, 1], s=10, color="0.45", linewidths=0)
+    for c, (gaussian, marker) in enumerate(zip(gaussians, "o^", strict=True)):
+        x, y = invented[kinds == c].T
+        right.scatter(
+            x, y, s=12, color=f"C{c}", marker=marker, lw=0, label=f"$h$ = {c + 1}"
+        )
+        for ax in (left, right):
+            plots.ellipse(*gaussian, ax=ax, color="0.25")
+    left.set(title="Old Faithful", xlabel=_LENGTH, ylabel=_WAIT)
+    right.set(title="Invented with a latent choice", xlabel=_LENGTH)
+    right.legend(loc="lower right", markerscale=1.8)
 
 
 def divergence(
