@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike, NDArray
 
 from lectures_src import plots
+from lectures_src.plots._chapters.graphs import graphical_model
 
 Array = NDArray[np.float64]
 
@@ -49,6 +50,13 @@ def _table(ax: Axes, values: Array, rows: Sequence[str]) -> None:
         ax.axhline(edge, color="white", lw=3)
 
 
+def _loadings(ax: Axes, loadings: Array, names: Sequence[str], title: str) -> None:
+    _table(ax, loadings, names)
+    factors = range(loadings.shape[1])
+    ax.set_xticks(factors, [str(factor + 1) for factor in factors])
+    ax.set(title=title, xlabel="factor")
+
+
 def correlations(matrix: Array, names: Sequence[str]) -> None:
     """Draw the nine tests' correlations, in blocks of three."""
     _, ax = plt.subplots(figsize=(6, 4.4))
@@ -65,9 +73,36 @@ def two_rotations(found: Array, varimax: Array, names: Sequence[str]) -> None:
     )
     tables = {"As our EM left them": found, "After varimax": varimax}
     for ax, (title, loadings) in zip(axes, tables.items(), strict=True):
-        _table(ax, loadings, names)
-        ax.set_xticks(range(3), ["1", "2", "3"])
-        ax.set(title=title, xlabel="factor")
+        _loadings(ax, loadings, names, title)
+
+
+def loadings_and_noise(
+    fig: Figure, loadings: Array, uniquenesses: Array, names: Sequence[str]
+) -> None:
+    """Draw the standardised loadings beside the split of each test's variance."""
+    left, right = fig.subplots(1, 2, sharey=True, width_ratios=[1.15, 1])
+    rows, shared = range(len(names)), 1 - uniquenesses
+    right.barh(rows, shared, color=DATA, label="factors")
+    right.barh(rows, uniquenesses, left=shared, color=(NOISE, 0.35), label="noise")
+    right.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="share of the test's variance")
+    right.tick_params(axis="y", length=0)
+    right.grid(False)
+    right.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=2)
+    _loadings(left, loadings, names, "Loadings")
+
+
+def graph() -> None:
+    """Draw the graphical model of factor analysis, with a node for each column."""
+    columns = {"1": 0.0, "2": 1.2, "d": 2.8}
+    observed = {f"x_{{i{j}}}": (x, 0.0) for j, x in columns.items()}
+    own = {rf"W_{j}, \psi_{j}": (x, -1.45) for j, x in columns.items()}
+    graphical_model(
+        observed=observed,
+        latent={"z_i": (1.2, 1.2)},
+        parameters=own | {r"\cdots": (2.0, 0.0)},
+        arrows=[*(("z_i", x) for x in observed), *zip(own, observed, strict=True)],
+        plates={"n": ["z_i", *observed]},
+    )
 
 
 def swinging_axis(
@@ -120,16 +155,14 @@ def three_models(models: Sequence[Belief], covariance: Array, x: Array) -> None:
         "Probabilistic PCA\nnoise in every direction",
         "Factor analysis\none variance per column",
     ]
-    verdicts = ["right angle, certain", "right angle, uncertain", "oblique, uncertain"]
+    zoom = max(1.0, float(np.sqrt(covariance[1, 1])) / 2)
     for middle, step in (0.373, "drop orthogonality"), (0.687, "drop equal variances"):
         box = {"boxstyle": "rarrow", "fc": "0.93", "ec": GREY}
         fig.text(middle, 0.963, step, ha="center", va="center", bbox=box)
     for left, middle_panel, _ in axes:
         left.set_ylabel(UP)
         middle_panel.set_xlabel(ACROSS)
-    for (top, bottom), model, title, verdict in zip(
-        axes.T, models, titles, verdicts, strict=True
-    ):
+    for (top, bottom), model, title in zip(axes.T, models, titles, strict=True):
         _line(top, model.w)
         plots.ellipse(ORIGIN, model.covariance, ax=top, edgecolor=DATA)
         plots.ellipse(ORIGIN, covariance, ax=top, edgecolor="black", ls="--", lw=1)
@@ -137,7 +170,8 @@ def three_models(models: Sequence[Belief], covariance: Array, x: Array) -> None:
             style = {"facecolor": (NOISE, 0.3), "edgecolor": NOISE}
             plots.ellipse(centre, model.noise, ax=top, n_sd=1, **style)
             top.plot(*centre, "o", color="black", ms=2.5)
-        top.set(xlim=(-4, 4), ylim=(-4.6, 4.6), title=title, xticks=[-3, 0, 3])
+        top.set(xlim=(-4 * zoom, 4 * zoom), ylim=(-4.6 * zoom, 4.6 * zoom))
+        top.set(title=title, xticks=[-3, 0, 3])
 
         _line(bottom, model.w)
         _projection(bottom, x, model.z_star * model.w)
@@ -146,7 +180,10 @@ def three_models(models: Sequence[Belief], covariance: Array, x: Array) -> None:
         bottom.plot(*bar.T, color=BELIEF, lw=7, alpha=0.4, solid_capstyle="butt")
         bottom.plot(*(model.z_bar * model.w), "D", color=BELIEF, ms=6, zorder=5)
         bottom.plot(0, 0, "+", color="black", ms=9)
-        bottom.set(xlim=(-1.2, 3.6), ylim=(-0.8, 4.72), title=verdict)
+        square = abs((x - model.z_star * model.w) @ model.w) < 1e-2
+        angle = "right angle" if square else "oblique"
+        doubt = "uncertain" if model.z_variance else "certain"
+        bottom.set(xlim=(-1.2, 3.6), ylim=(-0.8, 4.72), title=f"{angle}, {doubt}")
     key = {
         "noise": Patch(facecolor=(NOISE, 0.3), edgecolor=NOISE),
         "model's ellipse": Line2D([], [], color=DATA),
@@ -183,7 +220,9 @@ def whitening(points: Array, model: Belief, x: Array) -> None:
         _projection(ax, x / unit, foot / unit, size=0.5)
     axes[0].set(xlim=(-5.6, 5.6), ylim=(-4.5, 7.5), xlabel=ACROSS, ylabel=UP)
     axes[0].set_title("In the original units")
-    axes[1].set(xlim=(-7, 7), ylim=(-4.5, 7.5), title="In units of the noise")
+    zoom = max(1.0, (x[1] / deviations[1] + radius) / 7.5)
+    axes[1].set(xlim=(-7 * zoom, 7 * zoom), ylim=(-4.5 * zoom, 7.5 * zoom))
+    axes[1].set_title("In units of the noise")
     axes[1].set(xlabel=f"{ACROSS}, whitened", ylabel=f"{UP}, whitened")
 
 
