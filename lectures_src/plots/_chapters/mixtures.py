@@ -44,8 +44,9 @@ def _histogram(ax: Axes, waiting: Array, width: int) -> None:
 
 def _geyser_axes(ax: Axes, means: Array) -> None:
     # Steady from frame to frame, unless a mean would be out of sight.
-    low = np.minimum((0.4, 32), means.min(axis=0) - (0.2, 2))
-    high = np.maximum((6.2, 103), means.max(axis=0) + (0.2, 2))
+    margin = np.array([0.2, 2])
+    low = np.minimum((0.4, 32), means.min(axis=0) - margin)
+    high = np.maximum((6.2, 103), means.max(axis=0) + margin)
     ax.set(xlabel=_LENGTH, xlim=(low[0], high[0]), ylim=(low[1], high[1]))
 
 
