@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from lectures_src import FactorMixture
+from lectures_src.plots._chapters.graphs import graphical_model
 
 Array = NDArray[np.float64]
 
@@ -32,9 +33,25 @@ _BRANCHES = [
 ]
 
 
-def _frame_coil(ax: Axes, title: str) -> None:
-    ax.set(title=title, xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
-    ax.set(xlim=(-16, 18), ylim=(-16, 18))
+def _frame_coil(ax: Axes, title: str, data: Array) -> None:
+    ax.set(title=title, xlabel="Column 1", ylabel="Column 2", aspect="equal")
+    limits = min(-16, data[:, :2].min() - 1), max(18, data[:, :2].max() + 1)
+    ax.set(xlim=limits, ylim=limits)
+
+
+def generator() -> None:
+    """Draw the graphical model of a mixture of factor analysers."""
+    patch = {r"\mu_c": (4.1, 0.3), "W_c": (4.1, -0.3)}
+    graphical_model(
+        observed={"x_i": (2.6, 0)},
+        latent={"c_i": (1.3, 0.45), "z_i": (1.3, -0.45)},
+        parameters={r"\pi": (0, 0.45), r"\Psi": (2.6, 1.4), **patch},
+        arrows=[
+            (r"\pi", "c_i"),
+            *((parent, "x_i") for parent in ["c_i", "z_i", r"\Psi", *patch]),
+        ],
+        plates={"n": ["c_i", "z_i", "x_i"], "K": list(patch)},
+    )
 
 
 def from_above(clouds: Mapping[str, Array]) -> None:
@@ -42,23 +59,24 @@ def from_above(clouds: Mapping[str, Array]) -> None:
     _, axes = plt.subplots(1, len(clouds), figsize=(7, 3.6), layout="constrained")
     for c, (title, points) in enumerate(clouds.items()):
         axes[c].scatter(*points[:, :2].T, s=6, color=f"C{c}", linewidths=0)
-        _frame_coil(axes[c], title)
+        _frame_coil(axes[c], title, next(iter(clouds.values())))
 
 
-def patches(fig: Figure, model: FactorMixture, X: Array) -> None:
-    """Draw one-factor patches over the data, beside samples from them."""
+def patches(fig: Figure, model: FactorMixture, X: Array, rng: int = 0) -> None:
+    """Draw a bar for each factor of each patch, beside samples from the model."""
     left, right = fig.subplots(1, 2)
     # Going round the coil in order gives neighbouring patches different colours.
     rank = np.argsort(np.argsort(model.means[:, 2]))
     colours = [f"C{rank[c] % 3}" for c in model.responsibilities(X).argmax(axis=1)]
     left.scatter(X[:, 0], X[:, 1], s=8, c=colours, linewidths=0)
     for mean, W in zip(model.means, model.loadings, strict=True):
-        ends = mean + np.outer([-2, 2], W[:, 0])
-        left.plot(ends[:, 0], ends[:, 1], color="black", linewidth=1.5)
-    samples = model.sample(len(X), rng=0)
+        for w in W.T:
+            ends = mean + np.outer([-2, 2], w)
+            left.plot(ends[:, 0], ends[:, 1], color="black", linewidth=1.5)
+    samples = model.sample(len(X), rng=rng)
     right.scatter(samples[:, 0], samples[:, 1], s=6, color="0.35", linewidths=0)
-    _frame_coil(left, "The data and the patches")
-    _frame_coil(right, "Samples from the model")
+    _frame_coil(left, "The data and the patches", X)
+    _frame_coil(right, "Samples from the model", X)
 
 
 def family() -> None:
@@ -85,7 +103,7 @@ def family() -> None:
 
 
 def contest(likelihood: Mapping[str, float], error: Mapping[str, float]) -> None:
-    """Draw both marks of every model, with better to the right."""
+    """Draw both scores of every model, with better to the right."""
     names = list(error)
     fig = plt.figure(figsize=(7.4, 4), layout="constrained")
     left, right = fig.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.08})
