@@ -69,9 +69,10 @@ def sharing(
                     ax.text(x, 1.03 * height, f"{share:.0%} A", ha="center", color="C0")
         for c, name in enumerate("AB"):
             x, y = path[at, c], height * (-0.1 - 0.15 * c)
-            ax.plot(path[: at + 1, c], np.full(at + 1, y), color=f"C{c}", alpha=0.3)
+            came_from = path[max(at - 1, 0), c]
+            ax.plot([came_from, x], [y, y], color=f"C{c}", alpha=0.3)
             ax.plot(x, y, "^", color=f"C{c}", markersize=10)
-            label, side = rf"$\theta_{name}$ = {x:.2f}", 1 if x >= path[0, c] else -1
+            label, side = rf"$\theta_{name}$ = {x:.2f}", 1 if x >= came_from else -1
             align = "left" if side > 0 else "right"
             ax.text(x + 0.02 * side, y, label, ha=align, va="center")
         ax.axhline(0, color="0.35", linewidth=0.8)
