@@ -11,7 +11,7 @@
     new = "centred / (n - 1)"
 
 With ``file = "lectures_src/..."`` the error is planted in that file instead. Each
-mutant runs in its own process, on a copy, as far as its result's check.
+mutant runs in its own process, on a copy, with just the cells that its check needs.
 """
 
 import argparse
@@ -26,6 +26,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+from tools.names import names_of
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGE = "lectures_src"
@@ -110,6 +112,21 @@ def _through_last_check(cells: list[Cell]) -> list[Cell]:
     return cells[: checks[-1] + 1]
 
 
+def _needed_by_checks(cells: list[Cell]) -> list[Cell]:
+    """Leave out the cells, such as drawings, that set nothing which a check uses."""
+    kept: list[Cell] = []
+    wanted: set[str] = set()
+    for cell in reversed(cells):
+        try:
+            bound, needed = names_of(cell.source)
+        except SyntaxError:  # the runner will judge it
+            return cells
+        if cell.is_check or wanted & bound or "import " in cell.source:
+            kept.insert(0, cell)
+            wanted |= needed
+    return kept
+
+
 def _require_once(old: str, texts: list[str], place: str) -> None:
     count = sum(text.count(old) for text in texts)
     if count != 1:
@@ -152,7 +169,7 @@ def _run(trial: Trial, root: Path, timeout: float) -> Outcome:
         try:
             process = subprocess.run(
                 [sys.executable, "-P", RUNNER, report],
-                input=json.dumps(trial.cells).encode(),
+                input=json.dumps(_needed_by_checks(trial.cells)).encode(),
                 cwd=scratch,
                 env=os.environ | ENVIRONMENT | {"PYTHONPATH": scratch},
                 stdout=subprocess.DEVNULL,

@@ -1,12 +1,12 @@
 """What nbval cannot see. Each guard yields a sentence for each fault in a notebook."""
 
 import re
-import symtable
 import sys
 from collections import Counter
 
 from sphinx_external_toc.parsing import parse_toc_yaml
 
+from tools.names import names_of
 from tools.notebooks import STORED_TYPES, kind
 
 RESULT = re.compile(r"\{prf:(?:theorem|lemma|proposition|corollary)\}")
@@ -27,18 +27,6 @@ def prose(notebook):
 
 def tags(cell):
     return set(cell.metadata.get("tags", []))
-
-
-def names_of(source):
-    """The global names that a cell sets, and those that it needs to find."""
-    top = symtable.symtable(source, "<cell>", "exec")
-    bound = {s.get_name() for s in top.get_symbols() if s.is_assigned()}
-    needed, scopes = set(), [top]
-    while scopes:
-        scope = scopes.pop()
-        scopes += scope.get_children()
-        needed |= {s.get_name() for s in scope.get_symbols() if s.is_global()}
-    return bound, needed - bound
 
 
 def count_figures(cell):

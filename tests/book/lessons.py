@@ -2,7 +2,8 @@
 
 import re
 
-from tests.book.guards import code_cells, count_figures, names_of, prose, tags
+from tests.book.guards import code_cells, count_figures, prose, tags
+from tools.names import names_of
 
 
 def names_its_settings(notebook):

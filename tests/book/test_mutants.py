@@ -100,6 +100,11 @@ def test_the_run_ends_at_the_check_and_reads_notebook_syntax(tmp_path):
     assert verdict(tmp_path) == "caught"
 
 
+def test_a_cell_that_the_check_does_not_need_is_not_run(tmp_path):
+    project(tmp_path, "six = double(3)", "drawing = 1 / 0", check="assert six == 6")
+    assert verdict(tmp_path) == "caught"
+
+
 def test_another_cells_assertion_is_not_the_catch(tmp_path):
     project(tmp_path, "assert double(5) == 10", check="assert double(2) == 4")
     assert verdict(tmp_path) == "survived"

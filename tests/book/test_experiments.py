@@ -1,0 +1,28 @@
+"""An experiment really changes the settings, and notices a cell that cannot rerun."""
+
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from tests.book.experiments import experiment, one_higher
+
+
+def chapter(*sources):
+    settings = new_code_cell("SEED = 0\nK = 2", metadata={"tags": ["settings"]})
+    return new_notebook(cells=[settings, *map(new_code_cell, sources)])
+
+
+def test_a_cell_that_needs_the_published_setting_is_caught():
+    notebook = chapter("first, second = range(K)")
+    experiment(notebook, {})
+    with pytest.raises(ValueError, match="too many values"):
+        experiment(notebook, one_higher(notebook))
+
+
+def test_a_cell_whose_input_was_changed_later_is_caught():
+    with pytest.raises(AssertionError, match=r"\[1\]\nand then\n\[1, 2, 2\]"):
+        experiment(chapter("x = [1]", "print(x)", "x.append(2)"), {})
+
+
+def test_a_setting_that_does_not_exist_is_refused():
+    with pytest.raises(AssertionError, match="no setting START"):
+        experiment(chapter(), {"START": "1"})
