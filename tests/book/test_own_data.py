@@ -16,6 +16,7 @@ from lectures_src import datasets
 CHAPTER = Path(__file__).parents[2] / "book" / "13-your-own-data.ipynb"
 CELLS = [cell for cell in nbformat.read(CHAPTER, 4).cells if cell.cell_type == "code"]
 TEMPLATE = [cell for cell in CELLS if "template" in cell.metadata.get("tags", [])]
+UNPINNED = [cell for cell in CELLS if "pins" not in cell.metadata.get("tags", [])]
 PENGUINS = pd.read_csv(datasets.load("penguins").path).iloc[::9, :6]
 CLEAN = PENGUINS.to_csv(index=False)
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -128,7 +129,7 @@ def test_points_that_may_group_thousands_are_reported_or_refused(save):
 
 
 @pytest.mark.parametrize("mark", ["?", "-", "#DIV/0!", "inf", "not seen"])
-def test_a_private_mark_for_a_gap_is_named(save, mark):
+def test_a_private_mark_for_a_missing_value_is_named(save, mark):
     path = save(first_bill(mark))
     with pytest.raises(ValueError, match=f"(?=.*row 0).*{re.escape(mark)}.*na_values"):
         run(path, until="X")
@@ -137,7 +138,7 @@ def test_a_private_mark_for_a_gap_is_named(save, mark):
 
 
 @pytest.mark.parametrize("mark", ["", " ", "NA", "n/a", "#N/A"])
-def test_the_usual_marks_for_a_gap_need_no_option(save, mark):
+def test_the_usual_marks_for_a_missing_value_need_no_option(save, mark):
     X = run(save(first_bill(mark)), until="X")["X"]
     assert np.argwhere(X.isna()).tolist() == [[0, 0]]
 
@@ -216,7 +217,7 @@ def test_school_tests_give_their_three_factors():
     assert names["chosen"] == names["drawn"] == "factor analysis, k = 3"
 
 
-def test_gaps_are_filled_and_a_disguised_one_is_reported(save):
+def test_missing_values_are_filled_and_a_disguised_one_is_reported(save):
     air = pd.read_csv(datasets.load("airquality").path)
     air.loc[7, "Wind"] = -999
     names = run(save(air), **QUICK)
@@ -262,5 +263,5 @@ def test_an_awkward_table_runs_to_the_end_and_is_told_why(save, capsys, case):
 
 
 def test_the_rest_of_the_chapter_does_not_depend_on_the_file():
-    names = run(datasets.load("penguins").path, cells=CELLS[1:], **QUICK)
+    names = run(datasets.load("penguins").path, cells=UNPINNED, **QUICK)
     assert names["X"].shape == (344, 5) and names["items"].shape == (2800, 25)
