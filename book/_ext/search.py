@@ -60,8 +60,9 @@ def records(app: Sphinx) -> Iterator[tuple[str, str]]:
             app.env.titles[name].astext(),
         )
         for part, heading in sections(page):
-            anchor = heading.get("id") or part["id"]
-            ids = [anchor, *(t["id"] for t in part.select(":scope > span[id]"))]
+            # A section's label comes last, and will outlast its heading.
+            ids = [t["id"] for t in [part, heading] if t.has_attr("id")]
+            ids += [t["id"] for t in part.select(":scope > span[id^=sec-]")]
             terms = "; ".join(term for i in ids for term in explains[name, i])
             title = words(heading.select_one(".descname") or heading)
             meta = {"title": title, "chapter": chapter, "terms": terms}
@@ -72,7 +73,7 @@ def records(app: Sphinx) -> Iterator[tuple[str, str]]:
             weight = 0.1 if name == GLOSSARY else 1
             body = f'<div data-pagefind-weight="{weight}">{escape(words(part))}</div>'
             yield (
-                f"{name}.html#{anchor}",
+                f"{name}.html#{ids[-1]}",
                 f'<html lang="en"><head>{head}</head><body>{body}</body></html>',
             )
 

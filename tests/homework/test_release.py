@@ -83,6 +83,7 @@ def test_the_book_lists_every_assignment():
 def test_the_export_has_what_binder_needs_and_no_answers(tree):
     files = files_in(tree)
     assert {"requirements.txt", "runtime.txt", "pyproject.toml", "LICENSE"} <= {*files}
+    assert {"postBuild", "tools/reader.py", "tools/publish.sh"} <= {*files}
     private = ("tests/", ".git/", "homework/source", "tools/homework")
     assert not [name for name in files if name.startswith(private)]
     text = "".join(path.read_text("utf-8", "replace") for path in files.values())

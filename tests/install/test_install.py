@@ -68,3 +68,4 @@ def test_binder_would_install_the_pins_on_our_python(clone):
     # The pins include the package itself, so the clone must be in place before them.
     install = dockerfile.index('-r "requirements.txt"')
     assert re.search(r"^COPY .* src/ ", dockerfile[:install], re.M)
+    assert "./postBuild" in dockerfile[install:]  # which writes the reader's notebooks

@@ -5,7 +5,6 @@ async () => {
   const report = (kind, text) => faults.push(`${kind}: ${text.trim().slice(0, 100)}`);
 
   all("article details").forEach((e) => (e.open = true));
-  all(".toggle-hidden").forEach((e) => e.classList.remove("toggle-hidden"));
   await document.fonts.ready;
 
   // An undefined macro is no error to MathJax: it only turns red.

@@ -1,7 +1,8 @@
-"""A chapter works in JupyterLab, as Binder serves it."""
+"""A chapter of the reader's edition works in JupyterLab, as Binder serves it."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -10,19 +11,18 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.audit import ROOT, visit, work_stepper
+from tests.site.audit import SITE, visit, work_stepper
+from tools import reader
 
-CHAPTER = ROOT / "book/02-jensen-bound.ipynb"
+CHAPTER = SITE / "notebooks/03-missing-data.ipynb"
+UNRESOLVED = re.compile(r"Not Found|\{[a-z:]+\}|\?\?|\$|\\[a-z]{2}|\*\*")
 
 
 @pytest.fixture
-def lab(tmp_path):
-    """Serve a copy of the chapter without its outputs; give the address and token."""
-    notebook = nbformat.read(CHAPTER, as_version=4)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.update(outputs=[], execution_count=None)
-    nbformat.write(notebook, tmp_path / CHAPTER.name)
+def lab(tmp_path, monkeypatch):
+    """Serve the edition as `make reader` leaves it; give the address and token."""
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path))
+    reader.install(CHAPTER.parent, tmp_path)
 
     # By default JupyterLab lays out only the cells that are on the screen.
     settings = tmp_path / "lab/user-settings/@jupyterlab/notebook-extension"
@@ -52,14 +52,23 @@ def lab(tmp_path):
             server.terminate()
 
 
-def test_chapter_runs_and_shows_its_theorems_and_stepper(tab, lab):
+def test_chapter_reads_like_the_site_and_runs(tab, lab):
     address, token = lab
     visit(tab, address, f"lab/tree/{CHAPTER.name}?token={token}")
-    theorem = (
-        tab.locator(".jp-MarkdownCell .myst-proof").filter(has_text="Theorem").first
-    )
-    expect(theorem).to_be_visible()
-    expect(theorem.locator(".katex").first).to_be_visible()
+    text = tab.locator(".jp-MarkdownCell .jp-RenderedMarkdown")
+    theorem = text.locator("blockquote").filter(has_text="Theorem 3.").first
+    expect(theorem.locator("mjx-container").first).to_be_visible()
+    expect(text.get_by_text("Fig. 3.1.", exact=True)).to_be_visible()
+    # No reference is unresolved, and every formula is typeset.
+    expect(text.filter(has_text=UNRESOLVED)).to_have_count(0)
+    assert tab.locator("mjx-merror").count() == 0
+    expect(tab.get_by_text("google.colab")).to_be_hidden()
+
+    option = text.locator("details").filter(has_text="Choose (a)").first
+    expect(option.locator("p").first).to_be_hidden()
+    option.locator("summary").click()
+    expect(option.locator("p").first).to_be_visible()
+    work_stepper(tab.locator(".stepper").first)  # as stored
 
     expect(tab.get_by_text("| Idle")).to_be_visible()
     tab.get_by_role("menuitem", name="Run", exact=True).click()

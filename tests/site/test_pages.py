@@ -19,6 +19,11 @@ def test_page(tab, site, name):
         work_stepper(stepper)
     assert faults == []
 
+    if name in PAGES:
+        tab.set_viewport_size({"width": 1280, "height": 800})
+        too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).length"
+        assert tab.eval_on_selector_all("article pre", too_wide) == 0
+
     source = (ROOT / name).with_suffix(".ipynb")
     stored = source.read_text(encoding="utf-8") if source.exists() else ""
     assert len(steppers) == stored.count('"Stepper of ')

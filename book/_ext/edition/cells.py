@@ -51,6 +51,9 @@ class Sheet:
     def add_code(self, node: nodes.Element) -> None:
         source = self.executed[node["cell_index"]]
         cell = new_code_cell(source.source, outputs=copy.deepcopy(source.outputs))
+        for output in cell.outputs:
+            if "execution_count" in output:
+                output.execution_count = None
         if kept := sorted(tags(node) - {"hide-input"}):
             cell.metadata.tags = kept
         self.cells.append(folded(cell) if node.get("hide_mode") else cell)

@@ -1,0 +1,76 @@
+"""The reader's notebooks are plain, and stand up to a reader's experiments."""
+
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from tests.book import experiments, guards
+from tests.site.audit import ROOT, SITE
+from tools.notebooks import kind
+
+EDITION = SITE / "notebooks"
+CHAPTERS = sorted(path.stem for path in ROOT.glob("book/[0-9][0-9]-*.ipynb"))
+MARKUP = re.compile(
+    r"```\{|:::|\{[a-z:]+\}`|^\(\S+\)=|\$\$ \(eq-|\b(sec|fig|eq)-\d", re.M
+)
+
+
+def read(folder, stem):
+    return nbformat.read(folder / f"{stem}.ipynb", as_version=4)
+
+
+@pytest.mark.parametrize("path", sorted(EDITION.rglob("*.ipynb")), ids=lambda p: p.stem)
+def test_notebook_needs_no_extension_and_its_links_lead_somewhere(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    text = guards.prose(notebook)
+    assert not MARKUP.search(text)
+    for name in re.findall(r"\]\(([^():]+\.ipynb)\)", text):
+        assert (path.parent / name).is_file()
+
+
+@pytest.mark.parametrize("stem", CHAPTERS)
+def test_chapter_keeps_its_figures_and_loses_its_pins_and_solutions(stem):
+    source = read(ROOT / "book", stem)
+    both = read(EDITION, stem), read(EDITION / "solutions", stem)
+    cells = [cell for notebook in both for cell in guards.code_cells(notebook)]
+    assert "pin" not in map(kind, cells)
+
+    stored = [o.get("data", {}) for cell in cells for o in cell.outputs]
+    figures = sum("image/png" in data and "text/html" not in data for data in stored)
+    captions = sum(guards.prose(notebook).count("**Fig. ") for notebook in both)
+    drawn = sum(map(guards.count_figures, guards.code_cells(source)))
+    assert figures == captions == drawn
+
+    exercises = len(guards.EXERCISE.findall(guards.prose(source)))
+    assert sum(kind(cell) == "starter" for cell in both[0].cells) == exercises
+    assert [guards.prose(n).count("**Solution**") for n in both] == [0, exercises]
+
+
+@pytest.mark.parametrize("stem", CHAPTERS)
+def test_solutions_run_by_themselves(stem, tmp_path):
+    notebook = read(EDITION / "solutions", stem)
+
+    def printed():
+        outputs = [o for cell in guards.code_cells(notebook) for o in cell.outputs]
+        return "".join(output.get("text", "") for output in outputs)
+
+    stored = printed()
+    NotebookClient(notebook, timeout=300).execute(cwd=tmp_path)
+    assert printed() == stored
+
+
+@pytest.mark.parametrize("stem", CHAPTERS)
+def test_seed_and_counts_one_higher(stem):
+    notebook = read(EDITION, stem)
+    experiments.experiment(notebook, experiments.one_higher(notebook))
+
+
+@pytest.mark.parametrize(
+    ("stem", "changes"),
+    [(stem, changes) for stem in CHAPTERS for changes in experiments.chosen(stem)],
+)
+def test_chosen_settings(stem, changes):
+    experiments.experiment(read(EDITION, stem), changes)

@@ -1,0 +1,15 @@
+"""Each example on the package's page runs as its copy button gives it."""
+
+from tests.site.audit import visit
+
+
+def test_copied_examples_run_alone(tab, site):
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit(tab, site, "book/api.html")
+    buttons = tab.locator("article .doctest button.copybtn").all()
+    assert len(buttons) > 30
+    for button in buttons:
+        button.dispatch_event("click")
+        example = tab.evaluate("navigator.clipboard.readText()")
+        assert "import" in example
+        exec(example, {"__name__": "__main__"})
