@@ -110,6 +110,7 @@ def iteration(
         climb.set(xscale="log", xlabel="Iteration (log scale)")
         ticks = [tick for tick in (1, 3, 10, 30, 100, 300, 1000) if tick <= len(steps)]
         climb.set_xticks(ticks, list(map(str, ticks)))
+        climb.minorticks_off()
 
 
 def maxima(points: Array, models: Sequence[GaussianMixture]) -> None:
