@@ -130,7 +130,8 @@ def turned_vectors(
 def axis_images(mean: Array, axes: Array, variances: Array) -> None:
     """Draw the mean image and, on a scale symmetric about zero, the axes (rows)."""
     k, limit = len(axes), np.abs(axes).max()
-    _, (left, right) = plt.subplots(1, 2, figsize=(7.4, 1.4), width_ratios=[1, k])
+    size = 0.925 * (k + 1), 1.4
+    _, (left, right) = plt.subplots(1, 2, figsize=size, width_ratios=[1, k])
     image_grid([mean[None]], column_labels=["mean\nimage"], ax=left, vmin=0, vmax=16)
     names = [f"axis {j}\nλ = {value:.0f}" for j, value in enumerate(variances, 1)]
     image_grid([axes], (), names, ax=right, cmap="RdBu_r", vmin=-limit, vmax=limit)
