@@ -100,7 +100,7 @@ def ozone_stepper(
     return plots.stepper(
         frame,
         captions,
-        alt="Ozone against temperature, with each incomplete day drawn as a column of "
+        alt="Ozone against temperature, with each incomplete day drawn as a stack of "
         "weighted completions. Step by step the fitted ellipse and the completions "
         "swing round to the rising slope of the measured days.",
     )
