@@ -19,7 +19,7 @@ from book._ext.terms import GLOSSARY, entries
 
 _NOT_TEXT = (
     ".headerlink, .viewcode-link, .section-number, .toctree-wrapper, div.math,"
-    " div.quiz, div.quiz-key, div.derivation, details.hide, summary,"
+    " div.quiz, div.quiz-key, div.derivation, .cell_input, summary,"
     " .cell_output > div"
 )
 _TEX = LatexNodes2Text()
