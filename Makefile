@@ -58,7 +58,7 @@ notebooks: $(VENV_READY) ## Execute the notebooks (or NOTEBOOKS=...) and store t
 	$(ONE_THREAD) $(PYTHON) -m tools.notebooks $(NOTEBOOKS)
 
 test-site: book ## Build the site, and test it and its notebooks, in Chromium and JupyterLab
-	$(MAKE) test TESTS=tests/site
+	$(MAKE) test TESTS="tests/site --dist worksteal"
 
 test-install: ## Install the package outside the checkout, and check Binder's files
 	$(MAKE) test TESTS=tests/install

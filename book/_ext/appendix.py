@@ -1,15 +1,16 @@
-"""Number the identities A.1, A.2, ..., so that a chapter's "Lemma A.3" says where."""
+"""Give an appendix's numbers its letter, so that a chapter's "Lemma B.3" says where."""
 
 from typing import Any
 
 from sphinx.application import Sphinx
 
-PAGE = "book/identities"
+LETTERS = {"book/refresher": "A", "book/identities": "B"}
 
 
 def add_letter(app: Sphinx, env: Any) -> list[str]:
-    for numbers in env.toc_fignumbers.get(PAGE, {}).values():
-        numbers.update({label: ("A", number[-1]) for label, number in numbers.items()})
+    for page, letter in LETTERS.items():
+        for numbers in env.toc_fignumbers.get(page, {}).values():
+            numbers.update({label: (letter, n[-1]) for label, n in numbers.items()})
     return []
 
 

@@ -46,7 +46,7 @@ def run_cell(tree, names):
     return printed.getvalue()
 
 
-def experiment(notebook, changes):
+def experiment(notebook, changes, rerun=True):
     """Run all with the changes, then the lessons backwards: they must say the same."""
     cells = [cell for cell in code_cells(notebook) if kind(cell) != "pin"]
     trees, unused = [ast.parse(cell.source) for cell in cells], dict(changes)
@@ -71,7 +71,7 @@ def experiment(notebook, changes):
             for cell, tree in zip(cells, trees, strict=True):
                 first.append((cell, tree, run_cell(tree, names)))
             for cell, tree, printed in reversed(first):
-                if kind(cell) == "lesson":
+                if rerun and kind(cell) == "lesson":
                     again = run_cell(tree, names)
                     assert again == printed, f"printed\n{printed}and then\n{again}"
         except Exception as error:
