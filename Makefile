@@ -25,10 +25,10 @@ $(VENV_READY): requirements.txt
 
 book: $(VENV_READY) ## Execute every notebook and build the site in _build/html
 	rm -rf $(ASIDE)
-	$(BUILD) --quiet
+	$(BUILD)
 	test ! -d _build/html || mv _build/html $(ASIDE)/previous
 	mv $(ASIDE)/_build/html _build/html
-	@echo "The site is in _build/html. Read it with: make serve"
+	@echo "Moved the finished site to _build/html. Read it with: make serve"
 
 _build/html/index.html:
 	$(MAKE) book
@@ -73,7 +73,7 @@ mutants: $(VENV_READY) ## Plant an error under each result and require its check
 pdf: book ## Typeset the book as _build/latex/book.pdf, and add it to the site (needs XeLaTeX and latexmk)
 	@command -v latexmk >/dev/null || { echo "make pdf needs the TeX packages that .ci/run lists."; exit 1; }
 	rm -rf _build/latex
-	$(BUILD) --quiet --builder latex
+	$(BUILD) --builder latex
 	mv $(ASIDE)/_build/latex _build/latex
 	$(PYTHON) -m tools.pdf _build/latex/book.tex --site _build/html
 
