@@ -4,21 +4,19 @@ Every model is fitted by one loop::
 
     model --e_step(data)--> expected statistics, log-likelihood --m_step--> new model
 
-The names below, ``datasets`` and ``plots`` are public. Modules whose names begin with
-an underscore are there to be read, but may change.
+The names below, ``datasets`` and ``plots`` are public. To see how a fit is made, read
+the folders ``em`` and ``steps``; what is inside any folder may change.
 """
 
-from . import datasets
-from ._autoencoder import LinearAutoencoder, train_autoencoder
-from ._factors import (
-    FactorAnalysis,
-    FactorMixture,
-    FitTest,
-    ObliqueFactors,
-    ProbabilisticPCA,
+from . import _compat, datasets  # noqa: F401
+from ._base.warnings import (
+    CollinearityWarning,
+    ConvergenceWarning,
+    FitWarning,
+    FloorWarning,
+    IdentifiabilityWarning,
 )
-from ._fit import Fit, run_em
-from ._fitting import (
+from ._fitting.fits import (
     fit_factor_analysis,
     fit_factor_analysis_cov,
     fit_factor_mixture,
@@ -26,16 +24,19 @@ from ._fitting import (
     fit_mixture,
     fit_ppca,
 )
-from ._gaussians import Gaussian, GaussianMixture
-from ._orthogonal import OrthogonalNoisePCA
-from ._pca import PrincipalComponents, pca
-from ._warnings import (
-    CollinearityWarning,
-    ConvergenceWarning,
-    FitWarning,
-    FloorWarning,
-    IdentifiabilityWarning,
+from ._fitting.result import Fit
+from ._fitting.run import fit_em, run_em
+from .models.factors import (
+    FactorAnalysis,
+    FactorMixture,
+    ObliqueFactors,
+    ProbabilisticPCA,
 )
+from .models.gaussians import Gaussian, GaussianMixture
+from .models.likelihood_ratio import FitTest
+from .projections.autoencoder import LinearAutoencoder, train_autoencoder
+from .projections.orthogonal import OrthogonalNoisePCA
+from .projections.pca import PrincipalComponents, pca
 
 __all__ = [
     "CollinearityWarning",
@@ -55,6 +56,7 @@ __all__ = [
     "PrincipalComponents",
     "ProbabilisticPCA",
     "datasets",
+    "fit_em",
     "fit_factor_analysis",
     "fit_factor_analysis_cov",
     "fit_factor_mixture",

@@ -87,7 +87,9 @@ class Dataset:
         return named[key]
 
     def __repr__(self) -> str:
-        shown = ", ".join(self.columns[:8]) + ", ..." * (len(self.columns) > 8)
+        shown = ", ".join(self.columns[:8])
+        if len(self.columns) > 8:
+            shown += ", ..."
         return f"Dataset {self.path.stem}: {len(self)} rows of {shown}"
 
 
@@ -124,9 +126,10 @@ def names() -> tuple[str, ...]:
 def load(name: str) -> Any:
     """Load a :class:`Dataset`, or a :class:`CovarianceTable` for a published matrix.
 
-    >>> load("faithful")
+    >>> import lectures_src as ls
+    >>> ls.datasets.load("faithful")
     Dataset faithful: 272 rows of eruptions, waiting
-    >>> load("ability_cov")
+    >>> ls.datasets.load("ability_cov")
     CovarianceTable ability_cov: 6 x 6, n = 112
     """
     if name not in _CATALOGUE:

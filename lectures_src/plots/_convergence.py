@@ -1,4 +1,4 @@
-"""The climb of the log-likelihood."""
+"""The log-likelihood, iteration by iteration."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ def convergence(fit: Fit[Any], *, ax: Axes | None = None) -> Axes:
     """Plot a fit's log-likelihood at its start and after each iteration.
 
     The curve should never fall, and should end flat. The legend says whether the
-    stopping rule was met, because a slow climb can look flat too.
+    stopping rule was met, because a slow rise can look flat too.
 
     >>> import lectures_src as ls
     >>> from lectures_src import datasets, plots
@@ -28,10 +28,11 @@ def convergence(fit: Fit[Any], *, ax: Axes | None = None) -> Axes:
     ax.plot(
         fit.history,
         marker="o" if len(fit.history) <= 60 else "",
-        label=f"{ending} {fit.log_likelihood:.2f}",
+        label=f"{ending} {fit.history[-1]:.2f}",
     )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.ticklabel_format(axis="y", useOffset=False)
-    ax.set(xlabel="Iteration", ylabel="Log-likelihood (nats)")
+    what = "Log-likelihood + log-prior" if fit.log_prior else "Log-likelihood"
+    ax.set(xlabel="Iteration", ylabel=f"{what} (nats)")
     ax.legend(loc="lower right")
     return ax

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike
 
-from lectures_src._table import as_table
+from lectures_src._data.table import as_table
 from lectures_src.plots._labels import MOST_LABELS, column_names, label_ticks
 
 _MOST_PATTERNS = 15
@@ -14,11 +14,11 @@ _SHADES = LinearSegmentedColormap.from_list("gaps", ["0.93", "#003A5C"])
 
 
 def gaps(X: ArrayLike, *, ax: Axes | None = None) -> Axes:
-    """Draw the patterns of missing entries, commonest first, with their counts.
+    """Draw the patterns of missing values, commonest first, with their counts.
 
-    A line is a pattern, and a dark cell a gap. After fifteen patterns the rest share
-    one line, shaded by the fraction missing. Each column's name is followed by its
-    number of gaps.
+    A line is a pattern, and a dark cell a missing value. After fifteen patterns the
+    rest share one line, shaded by the fraction missing. Each column's name is followed
+    by its number of missing values.
 
     >>> from lectures_src import datasets, plots
     >>> ax = plots.gaps(datasets.load("airquality"))
@@ -51,7 +51,7 @@ def gaps(X: ArrayLike, *, ax: Axes | None = None) -> Axes:
         ax.vlines(np.arange(d - 1) + 0.5, -0.5, len(cells) - 0.5, "white", linewidth=1)
     label_ticks(ax.xaxis, names, rotation=90)
     label_ticks(ax.yaxis, labels)
-    ax.set(xlabel="Column (number of gaps)", ylabel="Rows")
-    ax.set_title("Dark cells are gaps" if totals.any() else "No gaps")
+    ax.set(xlabel="Column (number missing)", ylabel="Rows")
+    ax.set_title("Dark cells are missing" if totals.any() else "No missing values")
     ax.set_frame_on(False)
     return ax

@@ -65,6 +65,6 @@ def loadings(
             text = format(value, form)
             ax.text(factor, j, text, ha="center", va="center", color=ink, size=8)
     label_ticks(ax.yaxis, labels)
-    label_ticks(ax.xaxis, [str(c + 1) for c in range(k)], rotation=90 * (k > 20))
+    label_ticks(ax.xaxis, [str(c + 1) for c in range(k)], rotation=90 if k > 20 else 0)
     ax.set_xlabel(across)
     return ax

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from lectures_src import FactorMixture, GaussianMixture
-from lectures_src._table import Array, as_table, matched
+from lectures_src._base.types import Array
+from lectures_src._data.table import as_table, matched
 from lectures_src.plots._ellipse import ellipse
 from lectures_src.plots._labels import column_names
 
@@ -26,7 +27,7 @@ def mixture_ellipses(
 
     ``columns`` picks two of the model's columns, by name or position; by default, the
     two along which the components lie furthest apart. A row is coloured by its most
-    probable component, given all its entries. If it has a gap in a column drawn, it is
+    probable component, given all its entries. If it lacks a value that is drawn, it is
     a hollow point at its imputed value. One column gives a histogram and densities.
 
     >>> import lectures_src as ls
@@ -91,7 +92,7 @@ def _best_apart(model: GaussianMixture | FactorMixture) -> list[int]:
     if isinstance(model, FactorMixture):
         within = np.square(model.loadings).sum(axis=2) + model.noise_variances
     else:
-        within = model.covariances.diagonal(0, 1, 2)
+        within = model.variances
     between = np.square(model.means - model.weights @ model.means)
     ratio = (model.weights @ between) / (model.weights @ within)
     return sorted(np.argsort(-ratio, kind="stable")[:2].tolist())
@@ -100,6 +101,8 @@ def _best_apart(model: GaussianMixture | FactorMixture) -> list[int]:
 def _covariances(model: GaussianMixture | FactorMixture, which: list[int]) -> Array:
     """The components' covariances in these columns, without forming d x d."""
     if isinstance(model, GaussianMixture):
+        if model.covariance_type in ("diag", "spherical"):
+            return model.variances[:, None, which] * np.eye(len(which))
         return model.covariances[:, which][:, :, which]
     W = model.loadings[:, which]
     return W @ W.mT + np.diag(model.noise_variances[which])

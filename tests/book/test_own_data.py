@@ -43,17 +43,21 @@ def save(tmp_path):
 
 def run(path, options=(), until=None, cells=TEMPLATE, **settings):
     """Edit the path as a reader would, and run until the named variable exists."""
-    names = {}
+    settings["PATH"] = str(path)
+
+    class Edited(dict):
+        """Wherever and however a cell assigns a setting, it gets the reader's value."""
+
+        def __setitem__(self, name, value):
+            value = value | dict(options) if name == "READ" else value
+            super().__setitem__(name, settings.get(name, value))
+
+    names = Edited()
     for cell in cells:
-        source = re.sub(
-            r"(?m)^PATH = .*", lambda _: f"PATH = {str(path)!r}", cell.source
-        )
-        exec(source, names)
-        if source != cell.source:
-            names["READ"].update(options)
-            names.update(settings)
+        exec(cell.source, names)
         if until in names:
             break
+    assert settings.keys() <= names.keys(), "The chapter has no such setting."
     return names
 
 

@@ -1,0 +1,1 @@
+"""What every other folder needs: types, checks, warnings and linear algebra."""

@@ -1,0 +1,108 @@
+"""Checks on arguments, and the wording that their messages share."""
+
+import math
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .types import Array, Columns
+
+COVARIANCE_MIB = 256
+MOST_DENSE_COLUMNS = 2000  # a step costs d^3, which is a few seconds here
+_LOW_RANK = (
+    "The low-rank models of fit_ppca, fit_factor_analysis and fit_factor_mixture need "
+    "only their loadings, and a diagonal or spherical mixture only its variances."
+)
+
+
+def listed(noun: str, names: Iterable[object]) -> str:
+    """Say "component 2" or "components 0, 3" in a message."""
+    first, *others = map(str, names)
+    return ", ".join([f"{noun}s {first}", *others]) if others else f"{noun} {first}"
+
+
+def name_columns(columns: Columns, which: Iterable[Any]) -> str:
+    """Say "column 'Wind'" or "columns 0, 3" in a message."""
+    names = [repr(columns[j]) if columns else str(j) for j in which]
+    more = f" and {len(names) - 8} more" if len(names) > 8 else ""
+    return listed("column", names[:8]) + more
+
+
+def unmasked(X: Any) -> Any:
+    """Turn the masked entries of a masked array into NaN."""
+    if not isinstance(X, np.ma.MaskedArray):
+        return X
+    blank = np.array(np.nan, float if X.dtype.kind in "biuf" else object)
+    return np.where(np.ma.getmaskarray(X), blank, np.asarray(X))
+
+
+def as_weights(sample_weight: ArrayLike | None, n: int) -> Array:
+    """Check the row weights. A weight of 3 counts a row three times."""
+    if sample_weight is None:
+        return np.broadcast_to(1.0, n)
+    weights = as_parameter("sample_weight", sample_weight, (n,))
+    if weights.min() < 0:
+        raise ValueError(
+            f"sample_weight is negative in row {weights.argmin()}. A weight says how "
+            "often its row occurred: use 0 to leave a row out."
+        )
+    return weights
+
+
+def as_parameter(name: str, value: ArrayLike, shape: tuple[int | None, ...]) -> Array:
+    """Make a finite, read-only copy of the given shape; None allows any length."""
+    try:
+        array = np.array(unmasked(value), dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be an array of numbers: {error}") from None
+    if array.ndim != len(shape) or any(
+        got == 0 or want not in (None, got)
+        for want, got in zip(shape, array.shape, strict=True)
+    ):
+        wanted = str(shape).replace("None", "any")
+        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}.")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} holds NaN or infinity. Every entry must be finite.")
+    array.flags.writeable = False
+    return array
+
+
+def as_count(name: str, value: Any, least: int = 1) -> int:
+    """Check an argument that counts something."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be an integer, at least {least}, not {value!r}.")
+    return int(value)
+
+
+def not_negative(name: str, value: float) -> float:
+    """Check an argument such as a tolerance."""
+    if isinstance(value, str) or as_parameter(name, value, ()) < 0:
+        raise ValueError(f"{name} must be a number, 0 or more, not {value!r}.")
+    return float(value)
+
+
+def has_room(K: int, d: int) -> bool:
+    return 8 * K * d * d <= COVARIANCE_MIB * 2**20
+
+
+def require_room(K: int, d: int) -> None:
+    """Refuse K covariance matrices that are too large, before any is made."""
+    if not has_room(K, d):
+        raise ValueError(
+            f"{K} covariance(s) of {d} x {d} would take "
+            f"{math.ceil(8 * K * d * d / 2**20):,} MiB of memory; the limit is "
+            f"{COVARIANCE_MIB} MiB. {_LOW_RANK}"
+        )
+
+
+def require_fittable(K: int, d: int) -> None:
+    """Refuse a search among full covariances that nobody would want to wait for."""
+    require_room(K, d)
+    if d > MOST_DENSE_COLUMNS:
+        raise ValueError(
+            f"A full covariance of {d:,} columns would take minutes and gigabytes to "
+            f"fit; the limit is {MOST_DENSE_COLUMNS:,} columns. {_LOW_RANK}"
+        )

@@ -1,0 +1,1 @@
+"""From a call to a ``Fit``: settings, starts, the search, and the result."""

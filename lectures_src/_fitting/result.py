@@ -1,0 +1,90 @@
+"""The result of a fit."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from .._base.types import Array
+from ..em.loop import Run
+from ..em.protocol import Model
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Generic[M]):
+    """A fitted model, and how it was reached. Printing it gives a summary.
+
+    Attributes:
+        model: The fitted model.
+        history: The log-likelihood of the start, then one per iteration. For a
+            model with a ``log_prior`` it is the sum of the two, which EM raises.
+        converged: Whether less than ``tol`` was estimated to be left to gain. That
+            marks a point where the likelihood is flat, which need not be the highest.
+        n_e_steps: The cost of ``history``; an accelerated iteration takes about three.
+        at_floor: Whether a variance ended on the floor.
+        bic: ``-2 * log_likelihood + n_parameters * log(n)``, lower being better. n is
+            the total weight of the rows that are not empty. NaN for a model
+            without ``n_parameters``, or if n cannot be told.
+        models: With ``keep_models``, the model behind each entry of ``history``.
+        log_prior: The log-prior of ``model``, or 0 if it has none.
+    """
+
+    model: M
+    history: Array
+    converged: bool
+    n_e_steps: int
+    at_floor: bool = False
+    bic: float = math.nan
+    models: tuple[M, ...] | None = None
+    log_prior: float = 0.0
+
+    @property
+    def log_likelihood(self) -> float:
+        """The total log-likelihood of ``model``."""
+        return float(self.history[-1] - self.log_prior)
+
+    @property
+    def n_iter(self) -> int:
+        """The number of iterations."""
+        return len(self.history) - 1
+
+    def __repr__(self) -> str:
+        title, lines = type(self.model).__name__, []
+        if hasattr(self.model, "_describe"):
+            sizes, names = self.model._describe()
+            title += ": " + ", ".join(sizes)
+            if names:
+                shown = [*names[:8], "..."] if len(names) > 8 else names
+                lines.append(("columns", ", ".join(shown)))
+        lines.append(("log-likelihood", f"{self.log_likelihood:.3f}"))
+        if self.log_prior:
+            lines.append(("log-prior", f"{self.log_prior:.3f}"))
+        if not math.isnan(self.bic):
+            lines.append(("BIC", f"{self.bic:.2f}"))
+        state = "yes" if self.converged else f"no, after {self.n_iter} iteration(s)"
+        lines.append(("converged", state))
+        if self.at_floor:
+            lines.append(("at floor", "yes"))
+        return "\n".join([title, *(f"  {name:<16}{text}" for name, text in lines)])
+
+
+def result(run: Run, path: Sequence[Any], n: float, at_floor: bool) -> Fit[Any]:
+    """``path`` is the run's models as the reader should see them, or only the last."""
+    model, log_prior = path[-1], run.current.log_prior
+    count = getattr(model, "n_parameters", math.nan)
+    count = count() if callable(count) else count
+    bic = -2 * (run.history[-1] - log_prior) + count * math.log(n)
+    return Fit(
+        model,
+        np.array(run.history),
+        run.converged,
+        run.steps.n_e_steps,
+        at_floor,
+        bic,
+        tuple(path) if run.keep_models else None,
+        log_prior,
+    )

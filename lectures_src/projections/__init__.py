@@ -1,0 +1,1 @@
+"""The forms of PCA that EM does not fit. ``lectures_src`` exports them."""

@@ -1,0 +1,62 @@
+"""EM for a Gaussian mixture (chapter 4), whose rows may lack values (chapter 3)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base.types import Array
+
+
+def responsibilities(
+    log_joint: Array, counts: Array | float = 1
+) -> tuple[Array, Array]:
+    """The E-step of "EM for a Gaussian mixture" (``mixture-em``): Bayes' rule.
+
+    From the K x n values log P(c, x_i) = log pi_c + log P(x_i | c), find
+    r_ic = P(c, x_i) / P(x_i), and log P(x_i). A row that occurs ``counts`` times has
+    that many times the responsibility.
+    """
+    top = log_joint.max(axis=0)
+    r = log_joint - top  # the largest term becomes exp(0), so no sum can underflow
+    np.maximum(r, -300, out=r)  # a share of exactly 0 could leave N_c = 0 to divide by
+    np.exp(r, out=r)
+    total = r.sum(axis=0)
+    r *= counts / total
+    return r, top + np.log(total)
+
+
+class Moments(NamedTuple):
+    """The expected sufficient statistics. x~ is a row completed by E[m | o, c]."""
+
+    N: Array  # K:              sum_i r_ic
+    mean: Array  # K x d:       sum_i r_ic x~_i / N_c
+    scatter: Array  # K x d x d:  sum_i r_ic (x~_i - mean_c) (x~_i - mean_c)'
+    C: Array  # K x d x d:      sum_i r_ic Cov[x_i | o_i, c], 0 if nothing is missing
+
+
+def m_step(s: Moments) -> tuple[Array, Array, Array]:
+    """The M-step of "EM for a Gaussian mixture" (``mixture-em``).
+
+    C is the correction of "EM for a Gaussian with missing entries"
+    (``missing-data-em``), which is the case K = 1.
+    """
+    pi = s.N / s.N.sum()
+    mu = s.mean
+    Sigma = (s.scatter + s.C) / s.N[:, None, None]
+    return pi, mu, Sigma
+
+
+def tied(pi: Array, Sigma: Array) -> Array:
+    """The best covariance for all components to share: the M-step's own, averaged."""
+    return np.asarray(np.einsum("c,cij->ij", pi, Sigma))
+
+
+def about(mu: Array, s: Moments) -> Moments:
+    """The statistics for an M-step in which the means are held at ``mu``.
+
+    The scatter about any point is the scatter about the mean, plus N times the outer
+    product of the distance between the two.
+    """
+    shift = s.mean - mu
+    extra = s.N[:, None, None] * shift[:, :, None] * shift[:, None, :]
+    return Moments(s.N, mu, s.scatter + extra, s.C)

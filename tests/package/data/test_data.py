@@ -1,0 +1,100 @@
+"""Standard units, and stand-ins for the rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import lectures_src as ls
+from lectures_src._data.blocks import Layout
+from lectures_src._data.data import standardise
+from lectures_src._data.table import as_table
+from tests.package import support
+from tests.package.support import FITS, KINDS, hide, two_clusters
+
+every_model = pytest.mark.parametrize("kind", KINDS)
+with_and_without_gaps = pytest.mark.parametrize("fraction", [0, 0.1])
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [([0.1] * 7, "constant"), ([1e9 / 7] * 7, "constant"), ([np.nan] * 7, "empty")],
+)
+def test_a_column_with_nothing_to_model_is_refused(column, message):
+    with pytest.raises(ValueError, match=f"column 1.*{message}"):
+        standardise(as_table(np.c_[np.arange(7), column]), None, Layout())
+
+
+def test_a_summary_far_from_the_origin_keeps_its_digits():
+    far = two_clusters() + 1e8
+    data = standardise(as_table(far), None, Layout())
+    assert data.n_stored == 5
+    assert_allclose(data.scale, (far - 1e8).std(axis=0), rtol=1e-12)
+
+
+@pytest.mark.parametrize("n", [100, 30_000])
+def test_the_root_of_the_covariance_counts_a_missing_value_as_the_mean(n):
+    X, weights = hide(two_clusters(n=n), 0.05), 1 + np.arange(n) % 3
+    data = standardise(as_table(X), weights, Layout(1, 1))
+    D = data.covariance_root()[1]
+    filled = np.nan_to_num((X - data.origin) / data.scale)
+    assert_allclose(D.T @ D, np.cov(filled.T, fweights=weights, ddof=0))
+    assert len(D) == (4 if n > 100 else n)
+
+
+@every_model
+def test_a_constant_column(kind):
+    X = pd.DataFrame(two_clusters(), columns=list("abcd")).assign(flat=0.1)
+    if kind == "ppca":
+        discarded = np.linalg.eigvalsh(X.cov(ddof=0))[:-1]
+        assert FITS[kind](X).model.noise_variance == pytest.approx(discarded.mean())
+        assert ls.pca(X, 5).variances[-1] == pytest.approx(0, abs=1e-12)
+        return
+    for rows in X, X.head(6), X.mask(np.eye(400, 5, 4) > 0), X.assign(flat=1e9 / 7):
+        with pytest.raises(ValueError, match=r"column 'flat'.*constant"):
+            FITS[kind](rows)
+
+
+@every_model
+@with_and_without_gaps
+@pytest.mark.parametrize(("shift", "dtype"), [(1e8, float), (2e4, np.float32)])
+def test_a_far_origin(kind, fraction, shift, dtype):
+    far = (hide(two_clusters(), fraction) + shift).astype(dtype)
+    near, fit = FITS[kind](far.astype(float) - shift), FITS[kind](far)
+    support.assert_same_distribution(near.model, fit.model, 1e-4, shift=shift)
+    assert fit.log_likelihood == pytest.approx(near.log_likelihood, abs=1e-7)
+    assert fit.model.logpdf(far).sum() == pytest.approx(fit.log_likelihood, abs=1e-6)
+
+
+@every_model
+@pytest.mark.parametrize("scale", [1e-5, 1e-100, 1e100])
+def test_extreme_units(kind, scale):
+    X = two_clusters()
+    fit = FITS[kind](X * scale)
+    support.assert_same_distribution(FITS[kind](X).model, fit.model, 1e-4, scale=scale)
+
+
+@every_model
+def test_an_empty_row_changes_nothing(kind):
+    X, empty = two_clusters(), np.full((1, 4), np.nan)
+    fit, padded = FITS[kind](X), FITS[kind](np.r_[empty, X])
+    support.assert_same_distribution(fit.model, padded.model, 1e-9)
+    assert padded.bic == pytest.approx(fit.bic, abs=1e-8)
+    assert fit.model.logpdf(empty) == 0
+    weights, means, _ = support.as_mixture(fit.model)
+    assert_allclose(fit.model.impute(empty)[0], weights @ means)
+
+
+@every_model
+@pytest.mark.parametrize("size", [1e-12, 1e9])
+def test_the_size_of_equal_weights_does_not_matter(kind, size):
+    X = hide(two_clusters(3), 0.1)
+    weighted = FITS[kind](X, sample_weight=np.full(len(X), size))
+    support.assert_same_distribution(FITS[kind](X).model, weighted.model, 1e-3)
+
+
+def test_uniquenesses_do_not_depend_on_units():
+    w, units = np.array([0.9, 0.8, 0.7, 0.6, 0.5, 0.4]), np.r_[np.ones(5), 100]
+    S = (np.outer(w, w) + np.diag(1 - w**2)) * np.outer(units, units)
+    model = ls.fit_factor_analysis_cov(S, 1000, 1).model
+    assert_allclose(model.noise_variances / units**2, 1 - w**2, atol=1e-6)

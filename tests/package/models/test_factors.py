@@ -1,0 +1,37 @@
+"""Scores and rotations."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import lectures_src as ls
+from tests.package import support
+
+
+@pytest.mark.parametrize("kind", ["ppca", "fa"])
+def test_scores_are_the_posterior_mean(kind):
+    model = support.random_model(kind, np.random.default_rng(0))
+    W, X = model.loadings, support.hide(model.sample(20, 0), 0.3)
+    S = support.as_mixture(model)[2][0]
+    joint, centre = np.block([[S, W], [W.T, np.eye(2)]]), np.r_[model.mean, 0, 0]
+    for x, z in zip(X, model.transform(X), strict=True):
+        mean, _ = support.textbook_conditional(centre, joint, np.r_[x, np.nan, np.nan])
+        assert_allclose(z, mean[4:], atol=1e-12)
+    assert_allclose(model.covariance, S)
+    assert_allclose(model.posterior_covariance, np.eye(2) - W.T @ np.linalg.solve(S, W))
+
+
+def test_rotations_keep_the_distribution():
+    model = ls.fit_factor_analysis(ls.datasets.load("holzinger_swineford"), 3).model
+    support.assert_same_distribution(model, model.varimax(), 1e-12)
+    (L, correlations), unrotated = model.promax(), model.standardised_loadings
+    assert_allclose(L @ correlations @ L.T, unrotated @ unrotated.T, atol=1e-12)
+    assert_allclose(correlations.diagonal(), 1)
+
+
+def test_promax_recovers_correlated_factors():
+    pattern = np.kron(np.eye(2), [[0.8], [0.7], [0.6]]) * [1, 0.9]
+    W = pattern @ np.linalg.cholesky([[1, 0.4], [0.4, 1]])
+    L, correlations = ls.FactorAnalysis(np.zeros(6), W, 1 - (W**2).sum(1)).promax()
+    assert_allclose(L, pattern, atol=0.005)
+    assert correlations[0, 1] == pytest.approx(0.4, abs=0.005)
