@@ -51,8 +51,9 @@ test-kernels: ## Compare the notebooks' output under older processors' BLAS kern
 	OPENBLAS_CORETYPE=Nehalem $(MAKE) test TESTS=book
 	OPENBLAS_CORETYPE=Haswell $(MAKE) test TESTS=book
 
-mutants: $(VENV_READY) ## Plant an error under each result and require its check to fail
+mutants: $(VENV_READY) ## Plant errors in the book and the package, and require a check to fail
 	$(PYTHON) -m tools.mutants
+	$(PYTHON) -m tools.package_mutants
 
 pdf: book ## Typeset the book as _build/latex/book.pdf (needs XeLaTeX and latexmk)
 	@command -v latexmk >/dev/null || { echo "make pdf needs the TeX packages that .ci/run lists."; exit 1; }
@@ -60,8 +61,8 @@ pdf: book ## Typeset the book as _build/latex/book.pdf (needs XeLaTeX and latexm
 	$(BUILD) --builder latex
 	$(PYTHON) -m tools.pdf _build/latex/book.tex
 
-bench: $(VENV_READY) ## Time the package beside scikit-learn, and rewrite the benchmark table
-	$(PYTHON) -m benchmarks.run
+bench: $(VENV_READY) ## Time the package beside scikit-learn (and AGAINST=<commit>), and rewrite the tables
+	$(PYTHON) -m benchmarks.run $(if $(AGAINST),--against $(AGAINST))
 
 pins: ## Pin the newest versions that pyproject.toml allows (needs uv)
 	pins=$$(head -n 2 requirements.txt && uv pip compile pyproject.toml --extra dev \

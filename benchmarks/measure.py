@@ -11,17 +11,21 @@ from typing import Any
 Job = Callable[[], Any]
 
 
-def best_times(*jobs: Job) -> list[tuple[float, Any]]:
+def best_times(
+    *jobs: Job, rounds: int, clock: Callable[[], float] = time.process_time
+) -> list[tuple[float, Any]]:
     """Each job's least time in seconds, and its result.
 
-    The jobs take turns, so that a busy spell on the machine hits them alike.
+    The jobs take turns, so that a busy spell on the machine hits them alike. A job too
+    quick to time well is repeated within its turn.
     """
     best: list[tuple[float, Any]] = [(float("inf"), None)] * len(jobs)
-    for _ in range(5):
+    for _ in range(rounds):
         for i, job in enumerate(jobs):
-            start = time.perf_counter()
-            result = job()
-            best[i] = min(best[i][0], time.perf_counter() - start), result
+            turn = clock()
+            while (start := clock()) - turn < 0.2:
+                result = job()
+                best[i] = min(best[i][0], clock() - start), result
     return best
 
 
@@ -37,7 +41,7 @@ def peak_bytes(job: Job) -> int:
 
 def profile(job: Job) -> str:
     """The four functions that take most of a job's time, with their shares."""
-    profiler = cProfile.Profile(builtins=False)
+    profiler = cProfile.Profile(time.thread_time, builtins=False)
     profiler.runcall(job)
     entries = sorted(profiler.getstats(), key=lambda entry: -entry.inlinetime)
     total = sum(entry.inlinetime for entry in entries)

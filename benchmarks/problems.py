@@ -34,6 +34,14 @@ def factors(n: int, d: int, k: int) -> Array:
     return ls.FactorAnalysis(np.zeros(d), W, noise).sample(n, rng)
 
 
-def with_gaps(X: Array, fraction: float) -> Array:
+def two_groups(n: int, d: int) -> Array:
+    """One factor, and a second that takes only two values: every model suits them."""
+    rng = np.random.default_rng(0)
+    X = factors(n, d, 1)
+    X[rng.random(n) < 0.4] += 4 * rng.normal(size=d)
+    return X
+
+
+def with_missing(X: Array, fraction: float) -> Array:
     """Hide each entry with this probability."""
     return np.where(np.random.default_rng(1).random(X.shape) < fraction, np.nan, X)

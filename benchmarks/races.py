@@ -19,7 +19,7 @@ class Race:
     """Only ``ours`` and ``theirs`` are timed; ``score`` then judges their answers."""
 
     name: str
-    ours: Callable[[], Any]
+    ours: Callable[[Any], Any]  # of the package, which may be an earlier commit's
     theirs: Callable[[], Any]
     score: Callable[[Any], float]
     measure: str = "log-likelihood"
@@ -48,6 +48,10 @@ def _log_likelihood(X: Array) -> Callable[[Any], float]:
     return score
 
 
+def _for(package: Any, start: ls.GaussianMixture) -> Any:
+    return package.GaussianMixture(start.weights, start.means, start.covariances)
+
+
 def _peer_from(start: ls.GaussianMixture, max_iter: int) -> Any:
     """scikit-learn from the same start, with no k-means, ridge or early stop."""
     return mixture.GaussianMixture(
@@ -66,7 +70,9 @@ def plain_iterations(n: int, d: int, K: int, least: float, aim: float) -> Race:
     X, start = problems.clusters(n, d, K)
     return Race(
         f"20 EM steps, {n:,} × {d}, K = {K}",
-        lambda: ls.run_em(start, X, max_iter=20, tol=0, progress=False),
+        lambda package: package.run_em(
+            _for(package, start), X, max_iter=20, tol=0, progress=False
+        ),
         lambda: _peer_from(start, 20).fit(X),
         _log_likelihood(X),
         least=least,
@@ -80,7 +86,9 @@ def slow_pair() -> Race:
     steps = ls.run_em(start, X, progress=False).n_iter
     return Race(
         "Overlapping pair, to the optimum",
-        lambda: ls.run_em(start, X, accelerate=True, progress=False),
+        lambda package: package.run_em(
+            _for(package, start), X, accelerate=True, progress=False
+        ),
         lambda: _peer_from(start, steps).fit(X),
         _log_likelihood(X),
         least=30,
@@ -92,7 +100,7 @@ def factor_analysis() -> Race:
     X = problems.factors(50_000, 100, 10)
     return Race(
         "Factor analysis, 50,000 × 100, k = 10",
-        lambda: ls.fit_factor_analysis(X, 10, progress=False),
+        lambda package: package.fit_factor_analysis(X, 10, progress=False),
         lambda: decomposition.FactorAnalysis(10).fit(X),
         _log_likelihood(X),
         slack=1e-6,
@@ -103,10 +111,10 @@ def factor_analysis() -> Race:
 
 def imputation() -> Race:
     truth = problems.factors(20_000, 30, 5)
-    X = problems.with_gaps(truth, 0.2)
+    X = problems.with_missing(truth, 0.2)
     return Race(
         "Fit and impute, 20,000 × 30, 20% missing",
-        lambda: ls.fit_gaussian(X, progress=False).model.impute(X),
+        lambda package: package.fit_gaussian(X, progress=False).model.impute(X),
         lambda: impute.IterativeImputer(random_state=0).fit_transform(X),
         lambda filled: -float(np.sqrt(np.mean((filled - truth)[np.isnan(X)] ** 2))),
         "−RMS error",
@@ -119,9 +127,10 @@ def imputation() -> Race:
 def whole_call(name: str, X: Array, K: int, n_init: int) -> Race:
     return Race(
         f"Default mixture, {name}, K = {K}, against n_init={n_init}",
-        lambda: ls.fit_mixture(X, K, progress=False),
+        lambda package: package.fit_mixture(X, K, progress=False),
         lambda: mixture.GaussianMixture(K, n_init=n_init, random_state=0).fit(X),
         _log_likelihood(X),
+        aim=1 if n_init == 10 else None,
     )
 
 
@@ -136,7 +145,7 @@ def principal_components(n: int, d: int, method: str = "eigen") -> Race:
 
     return Race(
         f"PCA, {n:,} × {d:,}, k = 10, {method}",
-        lambda: ls.pca(X, 10, method),
+        lambda package: package.pca(X, 10, method),
         lambda: decomposition.PCA(10, random_state=0).fit(X),
         variance_kept,
         "variance kept",
@@ -147,7 +156,7 @@ def principal_components(n: int, d: int, method: str = "eigen") -> Race:
 def races() -> Iterator[Race]:
     yield plain_iterations(200_000, 2, 5, least=6, aim=15)
     yield plain_iterations(100_000, 16, 8, least=2.5, aim=5)
-    yield plain_iterations(20_000, 64, 10, least=1.2, aim=2)
+    yield plain_iterations(20_000, 64, 10, least=1.2, aim=2.5)
     yield slow_pair()
     yield factor_analysis()
     yield imputation()

@@ -26,10 +26,11 @@ class Result(NamedTuple):
     least: float | None
     aim: float | None
     one_thread: tuple[float, float]
-    all_threads: tuple[float, float]
+    all_threads: tuple[float, float] | None
     scores: tuple[float, float]
     as_good: bool
     profile: str
+    earlier: float | None  # the time of the package at another commit
 
     @property
     def ratio(self) -> float:
@@ -50,11 +51,15 @@ def _table(
 
 
 def _speed(r: Result) -> list[str]:
-    ratios = _times(r.ratio), _times(r.all_threads[1] / r.all_threads[0])
-    return [r.name, *(f"{seconds:.3f}" for seconds in r.one_thread), *ratios]
+    cells = [r.name, *(f"{seconds:.3f}" for seconds in r.one_thread), _times(r.ratio)]
+    if r.all_threads:
+        cells.append(_times(r.all_threads[1] / r.all_threads[0]))
+    if r.earlier:
+        cells.append(f"{r.earlier / r.one_thread[0]:.2f}×")
+    return cells
 
 
-def _machine() -> str:
+def _machine(rounds: int) -> str:
     cpuinfo = Path("/proc/cpuinfo")
     named = cpuinfo.exists() and re.search(r"model name\s*: (.*)", cpuinfo.read_text())
     kernels = {pool.get("architecture") for pool in threadpool_info()} - {None}
@@ -63,7 +68,8 @@ def _machine() -> str:
         f"{os.cpu_count()} logical cores, {platform.system()}, Python "
         f"{platform.python_version()}, NumPy {version('numpy')} (BLAS kernels: "
         f"{', '.join(sorted(kernels)) or 'unnamed'}) and scikit-learn "
-        f"{version('scikit-learn')}.\n"
+        f"{version('scikit-learn')}. Each job had {rounds} turn(s), and the "
+        f"machine's load average was {os.getloadavg()[1]:.0f}.\n"
     )
 
 
@@ -84,9 +90,20 @@ def _plot(results: list[Result]) -> None:
     fig.savefig(FOLDER / "ratios.png", dpi=130, facecolor="white")
 
 
-def write(results: list[Result], limits: list[Limit]) -> None:
-    FOLDER.mkdir(exist_ok=True)
-    header = ["Job", "Ours (s)", "Theirs (s)", "One thread", "All threads"]
+def write_limits(name: str, quantity: str, limits: list[Limit]) -> None:
+    _table(
+        name,
+        [quantity, "Measured", "Limit"],
+        ([limit.name, f"{limit.measured:.3g}", f"{limit.most:g}"] for limit in limits),
+    )
+
+
+def write_speed(results: list[Result], rounds: int, against: str | None) -> None:
+    header = ["Job", "Ours (s)", "Theirs (s)", "One thread"]
+    if results[0].all_threads:
+        header.append("All threads")
+    if against:
+        header.append(f"Against `{against}`")
     _table(
         "targets",
         [*header, "Required, aim"],
@@ -105,10 +122,5 @@ def write(results: list[Result], limits: list[Limit]) -> None:
         ([r.name, r.profile] for r in results if r.aim and r.ratio < r.aim),
         n_text=2,
     )
-    _table(
-        "scale",
-        ["Quantity", "Measured", "Limit"],
-        ([limit.name, f"{limit.measured:.3g}", f"{limit.most:g}"] for limit in limits),
-    )
-    (FOLDER / "machine.md").write_text(_machine(), encoding="utf-8")
+    (FOLDER / "machine.md").write_text(_machine(rounds), encoding="utf-8")
     _plot(results)

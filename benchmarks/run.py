@@ -1,48 +1,90 @@
-"""Run every benchmark, and rewrite the appendix's figures. Use an idle machine."""
+"""Run the benchmarks, and rewrite the appendix's figures. Use an idle machine."""
 
+import argparse
 import sys
+import time
 import warnings
+from collections.abc import Iterable
+from functools import partial
+from types import ModuleType
 
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from . import report
+import lectures_src as ls
+
+from . import report, scale
+from .earlier import package_at
 from .measure import best_times, profile
 from .races import Race, races
-from .scale import limits
+
+PARTS = ("speed", "allocation", "scale")
 
 
-def run(race: Race) -> report.Result:
+def run(
+    race: Race, earlier: ModuleType | None, rounds: int, threads: bool
+) -> report.Result:
+    jobs = [partial(race.ours, ls), race.theirs]
+    then = [partial(race.ours, earlier)] if earlier else []
     with threadpool_limits(1):
-        (ours, our_answer), (theirs, their_answer) = best_times(race.ours, race.theirs)
-        where = profile(race.ours)
-    (ours_on_all, _), (theirs_on_all, _) = best_times(race.ours, race.theirs)
+        (ours, our_answer), (theirs, their_answer), *before = best_times(
+            *jobs, *then, rounds=rounds
+        )
+        where = profile(jobs[0]) if race.aim and theirs / ours < race.aim else ""
+    all_threads = None
+    if threads:  # CPU time would add the threads up
+        (a, _), (b, _) = best_times(*jobs, rounds=rounds, clock=time.perf_counter)
+        all_threads = a, b
     scores = race.score(our_answer), race.score(their_answer)
-    print(f"{theirs / ours:7.2f}x  {race.name}", flush=True)
+    gain = f" ({before[0][0] / ours:.2f}x the earlier commit)" if before else ""
+    print(f"{theirs / ours:7.2f}x  {race.name}{gain}", flush=True)
     return report.Result(
         race.name,
         race.measure,
         race.least,
         race.aim,
         (ours, theirs),
-        (ours_on_all, theirs_on_all),
+        all_threads,
         scores,
         scores[0] >= scores[1] - race.slack,
         where,
+        before[0][0] if before else None,
     )
 
 
+def measured(limits: Iterable[scale.Limit]) -> list[scale.Limit]:
+    done = []
+    with threadpool_limits(1):
+        for limit in limits:
+            missed = "  TARGET MISSED" if limit.measured > limit.most else ""
+            print(f"{limit.measured:7.2f}   {limit.name}{missed}", flush=True)
+            done.append(limit)
+    return done
+
+
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS, help="rewrite only this part's tables")
+    parser.add_argument("--against", metavar="COMMIT", help="also time that package")
+    parser.add_argument("--rounds", type=int, default=5, help="turns for each job")
+    parser.add_argument("--one-thread", action="store_true", help="for a busy machine")
+    options = parser.parse_args()
+    parts = [options.only] if options.only else PARTS
     # Fixed numbers of iterations are intended.
     warnings.simplefilter("ignore", ConvergenceWarning)
-    results = [run(race) for race in races()]
-    with threadpool_limits(1):
-        measured = list(limits())
-    report.write(results, measured)
-    misses = [r.name for r in results if r.least and r.ratio < r.least]
-    misses += [limit.name for limit in measured if limit.measured > limit.most]
-    for name in misses:
-        print(f"Target missed: {name}")
+    results = []
+    if "speed" in parts:
+        earlier = package_at(options.against) if options.against else None
+        for race in races():
+            results.append(run(race, earlier, options.rounds, not options.one_thread))
+        report.write_speed(results, options.rounds, options.against)
+    if "allocation" in parts:
+        report.write_limits("allocation", "Call", measured(scale.allocations()))
+    if "scale" in parts:
+        report.write_limits("scale", "Quantity", measured(scale.limits(options.rounds)))
+    for r in results:
+        if r.least and r.ratio < r.least:
+            print(f"Target missed: {r.name}")
     # Speed depends on the machine, so only a worse answer is a failure.
     worse = [r.name for r in results if not r.as_good]
     for name in worse:

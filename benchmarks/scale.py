@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import lectures_src as ls
 
@@ -16,21 +16,54 @@ class Limit(NamedTuple):
     most: float
 
 
-def limits() -> Iterator[Limit]:
+def allocations() -> Iterator[Limit]:
+    """Every default call on a long table, and what it allocates beside that table."""
+    X = problems.two_groups(1_000_000, 10)
+    fits: dict[str, Callable[..., Any]] = {
+        "fit_gaussian(X)": ls.fit_gaussian,
+        "fit_mixture(X, 2)": partial(ls.fit_mixture, n_components=2),
+        "fit_ppca(X, 2)": partial(ls.fit_ppca, n_components=2),
+        "fit_factor_analysis(X, 2)": partial(ls.fit_factor_analysis, n_factors=2),
+        "fit_factor_mixture(X, 2, 1)": partial(
+            ls.fit_factor_mixture, n_components=2, n_factors=1
+        ),
+    }
+    fits = {name: partial(fit, progress=False) for name, fit in fits.items()}
+    start = ls.fit_mixture(X[:2000], 2).model
+    fits["run_em(mixture, X)"] = partial(ls.run_em, start, progress=False)
+    fits["fit_em(mixtures, X)"] = partial(ls.fit_em, [start] * 2, progress=False)
+    fits["mixture.impute(X)"] = start.impute
+    projections: dict[str, Callable[..., Any]] = {
+        "pca(X, 2)": partial(ls.pca, n_components=2),
+        'pca(X, 2, "iterative")': partial(ls.pca, n_components=2, method="iterative"),
+        "train_autoencoder(X, 2)": partial(ls.train_autoencoder, n_components=2),
+    }
+    for name, call in (fits | projections).items():
+        yield Limit(f"`{name}`", peak_bytes(partial(call, X)) / X.nbytes, 1.5)
+    X = problems.with_missing(X, 0.1)
+    for name, call in fits.items():
+        yield Limit(
+            f"`{name}`, 10% missing", peak_bytes(partial(call, X)) / X.nbytes, 1.5
+        )
+
+
+def limits(rounds: int) -> Iterator[Limit]:
     complete, start = problems.clusters(1_000_000, 16, 8)
-    for gaps, X in (
-        ("no gaps", complete),
-        ("10% gaps", problems.with_gaps(complete, 0.1)),
+    for kind, X in (
+        ("complete", complete),
+        ("10% missing", problems.with_missing(complete, 0.1)),
     ):
         steps = partial(ls.run_em, start, max_iter=2, tol=0, progress=False)
         yield Limit(
-            f"Peak memory ÷ data: `run_em`, 1,000,000 × 16, K = 8, {gaps}",
+            f"Peak memory ÷ data: `run_em`, 1,000,000 × 16, K = 8, {kind}",
             peak_bytes(partial(steps, X)) / X.nbytes,
             1.5,
         )
-        small, large = best_times(partial(steps, X[:100_000]), partial(steps, X))
+        small, large = best_times(
+            partial(steps, X[:100_000]), partial(steps, X), rounds=rounds
+        )
         yield Limit(
-            f"Time ÷ time for a tenth of the rows, {gaps}", large[0] / small[0], 12
+            f"Time ÷ time for a tenth of the rows, {kind}", large[0] / small[0], 12
         )
 
     wide = problems.factors(200, 20_000, 10)

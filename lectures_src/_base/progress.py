@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Self
 
-LONG_STEP = 2  # seconds
+LONG_STEP = 5  # seconds
 LARGE = 500_000  # entries of data
 
 
@@ -18,7 +18,7 @@ class Progress:
         self.wanted, self.count, self.text = wanted, 0, ""
         self.written: float | None = None
         if wanted is None:
-            patience = LONG_STEP if size >= LARGE or sys.stderr.isatty() else 30
+            patience = 2 if size >= LARGE or sys.stderr.isatty() else 30
             self.due = self.began + patience
         else:
             self.due = self.began if wanted else math.inf

@@ -72,7 +72,9 @@ class Components(ABC):
             return 0, 0
         return min(self.n_idle(data), 1), self.n_collapsed()
 
-    def _expanded_step(self, statistics: Any) -> Self | None:
+    def _expanded_step(
+        self, statistics: Any, held: Collection[str] = ()
+    ) -> Self | None:
         """A longer M-step with the same fixed points, if the family has one."""
         return None
 

@@ -127,7 +127,9 @@ class LowRank(Components):
             self.noise if "variances" in held else psi,
         )
 
-    def _expanded_step(self, statistics: Statistics) -> Self | None:
+    def _expanded_step(
+        self, statistics: Statistics, held: Collection[str] = ()
+    ) -> Self | None:
         """A longer M-step with the same fixed points. The loop checks it before use.
 
         Parameter expansion: the inferred z may not be quite N(0, I), so move their
@@ -137,15 +139,18 @@ class LowRank(Components):
         if not self.loadings.size:
             return None
         s, residual, predicted = statistics
-        new, R = self.m_step(statistics), self._aligned[1]
-        zz = s.B / s.N[:, None, None]
+        new, R = self.m_step(statistics, held), self._aligned[1]
+        W, psi, zz = new.loadings, new.noise, s.B / s.N[:, None, None]
         centre = R @ zz[:, :-1, -1:]
-        spread = np.linalg.cholesky(R @ zz[:, :-1, :-1] @ R.mT - centre @ centre.mT)
-        means = new.means + (new.loadings @ centre)[:, :, 0]
-        growth = pooled_ratio(residual, predicted, self.pooled).clip(0.01, 100)
-        return self._with(
-            new.weights, means, new.loadings @ spread, self.noise * growth
-        )
+        if "means" in held:
+            centre[...] = 0
+        means = new.means + (W @ centre)[:, :, 0]
+        if "loadings" not in held:
+            W = W @ np.linalg.cholesky(R @ zz[:, :-1, :-1] @ R.mT - centre @ centre.mT)
+        if "variances" not in held:
+            growth = pooled_ratio(residual, predicted, self.pooled)
+            psi = self.noise * growth.clip(0.01, 100)
+        return self._with(new.weights, means, W, psi)
 
     def _with(self, weights: Array, means: Array, W: Array, noise: Array) -> Self:
         noise = np.maximum(noise, self.floor)

@@ -70,7 +70,7 @@ def run_em(
             less than this. With ``tol=0``, run exactly ``max_iter`` iterations.
         progress: Whether to show a line of progress. By default one appears after 30
             seconds; after 2 on a terminal, or if ``X`` has 500,000 entries or more;
-            and as soon as one iteration takes 2.
+            and as soon as one iteration takes 5.
         keep_models: Whether to keep the model of every iteration.
 
     >>> import numpy as np

@@ -54,9 +54,12 @@ class Squarem:
 
     def _expanded_step(self, current: Iterate) -> Any:
         """Factor models know a longer M-step, which usually but not always gains."""
-        longer = getattr(current.model, "_expanded_step", None)
-        new = longer(current.statistics) if longer and not self.steps.fixed else None
-        return self.steps.m_step(current) if new is None else new
+        model = current.model
+        longer = getattr(model, "_expanded_step", None)
+        new = longer(current.statistics) if longer else None
+        return (
+            self.steps.m_step(current) if new is None else self.steps.hold(new, model)
+        )
 
 
 def attempt(steps: Steps, guess: Callable[[], Any], to_beat: Iterate) -> Iterate | None:

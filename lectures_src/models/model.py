@@ -34,6 +34,10 @@ _ROLES = {
 }
 
 
+def _held(fixed: tuple[str, ...]) -> list[str]:
+    return [_ROLES[name] for name in fixed if name in _ROLES]
+
+
 class Statistics(NamedTuple):
     """Sums from an E-step, with the parameters and units that they were taken in."""
 
@@ -86,7 +90,7 @@ class Model(Distribution):
     def m_step(self, statistics: Any) -> Self:
         """The model re-estimated from the statistics of ``e_step``."""
         sums, start, data, fixed, expanded = statistics
-        new = expanded or start.m_step(sums, [_ROLES.get(name) for name in fixed])
+        new = expanded or start.m_step(sums, _held(fixed))
         return self._from_standard_units(new, data, fixed)
 
     def to_vector(self, data: Any = None) -> Array:
@@ -144,7 +148,9 @@ class Model(Distribution):
         """The family's longer step, passed through any ``m_step`` of a subclass."""
         if not isinstance(statistics, Statistics):
             return None
-        expanded = statistics.start._expanded_step(statistics.sums)
+        expanded = statistics.start._expanded_step(
+            statistics.sums, _held(statistics.fixed)
+        )
         return self.m_step(statistics._replace(expanded=expanded)) if expanded else None
 
     @classmethod
@@ -215,7 +221,7 @@ class Model(Distribution):
     def _standardised(self, prepared: Prepared, data: Data) -> Components:
         centred = self._components.mapped(-data.origin, np.ones(data.d))
         scaled = centred.mapped(np.zeros(data.d), 1 / data.scale)
-        held = "variances" in map(_ROLES.get, prepared.fixed)
+        held = "variances" in _held(prepared.fixed)
         return scaled.with_floor(0.0 if held else self._floor(prepared.floor))
 
     def _from_standard_units(

@@ -55,10 +55,10 @@ class PrincipalComponents:
 def _alternate(
     pieces: list[Array], k: int, max_iter: int, tol: float, rng: Seed
 ) -> tuple[Array, Array, int]:
-    """Solve in turn for coordinates Z and loadings W, so that Z W' is near D.
+    """Solve in turn for coordinates Z and loadings W, to bring Z W' near D.
 
     Only the span of W matters, so it is kept orthonormal. Then the best Z is D W, and
-    the best W for that Z has the span of D' Z. D comes as ``pieces``, one above another.
+    the best W for that Z has the span of D' Z. D comes in ``pieces`` of rows.
     """
     W = np.random.default_rng(rng).standard_normal((pieces[0].shape[1], k))
     cuts = np.cumsum([len(D) for D in pieces[:-1]], dtype=int)

@@ -20,6 +20,8 @@ def posterior(
 ) -> Conditional:
     """The E-step: P(z | x), by "The marginal and the posterior" (``fa-posterior``).
 
+    The covariance and the mean of z are::
+
         G = (I + W' Psi^-1 W)^-1,    z_bar = G W' Psi^-1 (x - mu).
 
     Both are sums over the columns, and a missing value just drops its term. So

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.compat import programs
+
 ROOT = Path(__file__).parents[2]
 USE_EVERYTHING = """
 import pathlib, sys
@@ -19,6 +21,23 @@ for name in datasets.names():
 plots.stepper(lambda fig, i: fig.subplots(), ["Empty"], alt="Empty axes.")
 for module in package.glob("plots/_chapters/*.py"):
     __import__(f"lectures_src.plots._chapters.{module.stem}")
+"""
+OPEN_PICKLES = """
+import pathlib, pickle, sys
+# Before any import of the package, as when a script begins by loading a fit.
+paths = pathlib.Path("kept/2828a21").glob("*.pickle")
+stored = [pickle.loads(path.read_bytes()) for path in paths]
+assert stored and sys.modules["lectures_src"].__file__.startswith(sys.prefix)
+import json, numpy, runpy
+answers = runpy.run_path("answers.py")["answers"]
+record = json.loads(pathlib.Path("kept/2828a21/answers.json").read_text())
+for things in stored:
+    for name, kept in record["answers"].items():
+        said = answers(things[name], numpy.array(record["rows"]))
+        assert said.keys() == kept.keys()
+        for question, value in kept.items():
+            if numpy.asarray(value).dtype.kind == "f":
+                numpy.testing.assert_allclose(said[question], value, 1e-6, 1e-6)
 """
 
 
@@ -54,6 +73,12 @@ def test_readme_example_runs_after_installing_from(
     assert "lectures_src" in example
     run(python, "-c", example, cwd=tmp_path)
     run(python, "-c", USE_EVERYTHING, cwd=tmp_path)
+    run(python, "-c", OPEN_PICKLES, cwd=clone / "tests" / "compat")
+
+
+@pytest.mark.parametrize("name", programs.SLOW_NOTEBOOKS)
+def test_a_slow_notebook_of_the_release_passes_its_own_checks(name):
+    programs.run(programs.KEPT / "notebooks" / name)
 
 
 def test_binder_would_install_the_pins_on_our_python(clone):

@@ -17,7 +17,7 @@ def test_progress_shows_after_the_first_long_step(progress, shown, capsys):
     class Slow(Halving):
         def m_step(self, statistics):
             printed.append(capsys.readouterr().err)
-            time.sleep(2.1 if len(printed) == 1 else 0)
+            time.sleep(5.1 if len(printed) == 1 else 0)
             return super().m_step(statistics)
 
     ls.run_em(Slow(4.0), None, max_iter=2, tol=0, progress=progress)
@@ -30,7 +30,7 @@ def test_a_fit_that_must_be_slow_says_so_before_its_first_step(capsys):
 
 
 def test_progress_is_shown_when_asked(capsys):
-    ls.fit_mixture(two_clusters(), 2)
+    ls.fit_mixture(two_clusters(), 2, n_starts=2)
     assert capsys.readouterr().err == ""
-    ls.fit_mixture(two_clusters(), 2, progress=True)
+    ls.fit_mixture(two_clusters(), 2, n_starts=2, progress=True)
     assert "log-likelihood" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """SQUAREM, on a path whose end is known and on the death notices."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -29,10 +30,10 @@ def test_a_jump_is_no_longer_than_allowed_and_success_allows_more():
 
 
 def test_a_failed_jump_leaves_two_plain_steps_and_shortens_the_next():
+    @dataclass(frozen=True)
     class Fussy(Halving):
-        def __init__(self, x, *rest):
-            assert x > 0.45
-            super().__init__(x, *rest)
+        def __post_init__(self):
+            assert self.x > 0.45
 
     model, squarem = cycle(Fussy(0.5, 0, 0.99), longest_allowed=40)
     assert model.x == pytest.approx(0.5 * 0.99**2)

@@ -106,9 +106,11 @@ def test_a_subclass_does_not_inherit_stale_cached_values():
 def test_the_rest_is_an_exact_m_step_given_a_fixed_field(kind, name):
     """Then EM ends where the likelihood is flat in every free direction."""
     truth = support.random_model(kind, np.random.default_rng(1), d=5, K=2, k=1)
+    if hasattr(truth, "loadings"):  # of one size, so that no noise variance goes to 0
+        truth = replace(truth, loadings=np.sign(truth.loadings))
     X, value = hide(truth.sample(300, 0), 0.05), getattr(truth, name)
     start = replace(truth, **{name: value[::-1] if name == "weights" else 1.1 * value})
-    fit = ls.run_em(start, X, True, fixed=[name])
+    fit = ls.run_em(start, X, True, fixed=[name], max_iter=100)
     assert_array_equal(getattr(fit.model, name), getattr(start, name))
     assert fit.log_likelihood == pytest.approx(fit.model.logpdf(X).sum())
     for free in (other for k, other in PARAMETERS if k == kind and other != name):

@@ -25,6 +25,19 @@ def rebuild(network, X):
     return network.inverse_transform(network.transform(X))
 
 
+def test_too_much_weight_decay_says_how_many_units_it_switched_off():
+    variances, _ = eigen(TESTS, 3)
+    with pytest.warns(ls.FitWarning, match="switched off 2 of the 3"):
+        ls.train_autoencoder(TESTS, 3, weight_decay=variances[:2].mean())
+
+
+def test_running_out_of_steps_warns_unless_tol_is_zero():
+    with pytest.warns(ls.ConvergenceWarning, match="Raise max_iter"):
+        warned = ls.train_autoencoder(TESTS, 3, max_iter=3)
+    silent = ls.train_autoencoder(TESTS, 3, max_iter=3, tol=0)
+    assert_array_equal(warned.decoder, silent.decoder)
+
+
 @pytest.mark.parametrize(("k", "seed"), [(2, 0), (5, 1), (10, 2)])
 def test_four_methods_find_one_subspace_of_the_digits(k, seed):
     rng = np.random.default_rng(seed)
@@ -87,19 +100,6 @@ def test_weight_decay_gives_the_axes_and_their_variances(seed):
     assert_allclose(np.abs(left.T @ axes), np.eye(4), atol=1e-3)
     assert_allclose(20 / (1 - s**2), variances[:4], rtol=1e-3)
     assert_allclose(network.encoder, network.decoder.T, atol=1e-4)
-
-
-def test_too_much_weight_decay_says_how_many_units_it_switched_off():
-    variances, _ = eigen(TESTS, 3)
-    with pytest.warns(ls.FitWarning, match="switched off 2 of the 3"):
-        ls.train_autoencoder(TESTS, 3, weight_decay=variances[:2].mean())
-
-
-def test_running_out_of_steps_warns_unless_tol_is_zero():
-    with pytest.warns(ls.ConvergenceWarning, match="Raise max_iter"):
-        warned = ls.train_autoencoder(TESTS, 3, max_iter=3)
-    silent = ls.train_autoencoder(TESTS, 3, max_iter=3, tol=0)
-    assert_array_equal(warned.decoder, silent.decoder)
 
 
 @pytest.mark.parametrize("largest", [1e9, 1e14])
