@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.checks import as_weights
-from .._base.warnings import ConvergenceWarning, warn
+from .._base.warnings import ConvergenceWarning, FitWarning, warn
 from ..em.coordinates import float_fields, from_vector, has_coordinates, to_vectors
 from ..em.loop import Run
-from ..em.protocol import Steps
+from ..em.protocol import Steps, takes
 from ..em.squarem import attempt
 from .result import Fit
 from .settings import HOLDING, Settings
@@ -109,7 +109,23 @@ def n_observations(model: Any, data: Any, X: Any, sample_weight: Any) -> float:
     return math.nan
 
 
-def check_free_fields(run: Run, tol: float) -> None:
+def diagnose(run: Run) -> None:
+    """Let the model warn, or warn of whatever messages it returns."""
+    if not hasattr(model := run.current.model, "diagnose"):
+        return
+    if takes(model.diagnose, "converged"):
+        said = model.diagnose(run.steps.data, converged=run.converged)
+    else:
+        said = model.diagnose(run.steps.data)
+    several = isinstance(said, Iterable) and not isinstance(said, str)
+    for message in said if several else [said]:
+        if isinstance(message, FitWarning):
+            warn(str(message), type(message))
+        elif isinstance(message, str | Warning):
+            warn(str(message), FitWarning)
+
+
+def check_free_fields(run: Run, start: Any, tol: float) -> None:
     """Warn if putting the fixed fields back has led somewhere short of a maximum.
 
     At a maximum no small move gains. The line through the start is one along which the
@@ -118,14 +134,17 @@ def check_free_fields(run: Run, tol: float) -> None:
     end, steps = run.current, Steps(run.steps.data, run.steps.fixed)
     if not (has_coordinates(end.model) or float_fields(end.model)):
         return
-    first, last = to_vectors([run.start, end.model], steps.data)
+    first, last = to_vectors([start, end.model], steps.data)
 
     def moved(fraction: float) -> Any:
         vector = last + fraction * (first - last)
-        return steps.hold(from_vector(vector, end.model, steps.data), end.model)
+        model = steps.hold(from_vector(vector, end.model, steps.data), end.model)
+        if not np.allclose(to_vectors([model], steps.data)[0], vector):
+            raise ValueError("The line has left the range of some parameter.")
+        return model
 
     enough = max(100 * tol, 1e-8 * abs(end.objective))
-    for fraction in 0.01, -0.01:
+    for fraction in 1e-2, -1e-2, 1e-4, -1e-4:
         better = attempt(steps, partial(moved, fraction), end)
         if better and better.objective - end.objective > enough:
             warn(

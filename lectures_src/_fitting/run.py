@@ -6,9 +6,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .._base.warnings import ConvergenceWarning, FitWarning, warn
+from .._base.warnings import ConvergenceWarning, warn
 from ..em.loop import Run
-from ..em.protocol import takes
 from ..em.race import Race
 from ..em.stopping import TOL
 from . import any_model
@@ -136,19 +135,14 @@ def _fit(
     entries = any_model.prepared(starts, X, sample_weight, floor, settings.fixed)
     unit = any_model.weight_unit(sample_weight)
     with settings.race(unit, any_model.size(X)) as race:
-        run = race.begin(*entries[0]) if len(entries) == 1 else _best(race, entries)
+        run, start = _best(race, entries)
         run.advance(race.max_iter, race.tol)
 
     model, data = run.current.model, run.steps.data
     settings.warn_if_unfinished(run)
     if settings.fixed and run.converged and run.steps.has_put_back:
-        any_model.check_free_fields(run, race.tol)
-    if hasattr(model, "diagnose"):
-        asked = takes(model.diagnose, "converged")
-        said = model.diagnose(data, **({"converged": run.converged} if asked else {}))
-        for message in [said] if isinstance(said, str | Warning) else said or ():
-            kind = type(message) if isinstance(message, FitWarning) else FitWarning
-            warn(str(message), kind)
+        any_model.check_free_fields(run, start, race.tol)
+    any_model.diagnose(run)
     at_floor = hasattr(model, "_at_floor") and model._at_floor(data)
     n = math.nan
     if hasattr(model, "n_parameters"):
@@ -156,15 +150,19 @@ def _fit(
     return result(run, run.models or [model], n, at_floor)
 
 
-def _best(race: Race, entries: list[tuple[Any, Any]]) -> Run:
-    runs: list[Run] = []
+def _best(race: Race, entries: list[tuple[Any, Any]]) -> tuple[Run, Any]:
+    """The run to finish, and its start."""
+    if len(entries) == 1:
+        return race.begin(*entries[0]), entries[0][0]
+    runs: dict[Run, Any] = {}
     failures: dict[int, Exception] = {}
     for i, (start, data) in enumerate(entries):
         try:
-            runs.append(run := race.advance(race.begin(start, data), race.max_iter))
+            run = race.advance(race.begin(start, data), race.max_iter)
         except (ValueError, ArithmeticError) as error:
             failures[i] = error
             continue
+        runs[run] = start
         if run.fell:
             failures[i] = ValueError("Its objective fell, which no exact EM step does.")
     if not runs:
@@ -175,4 +173,5 @@ def _best(race: Race, entries: list[tuple[Any, Any]]) -> Run:
             f"start {min(failures)}. {failures[min(failures)]}",
             ConvergenceWarning,
         )
-    return race.rank([run for run in runs if not run.fell] or runs)[0]
+    best = race.rank([run for run in runs if not run.fell] or runs)[0]
+    return best, runs[best]

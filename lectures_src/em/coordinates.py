@@ -19,7 +19,8 @@ def to_vectors(path: list[Any], data: Any) -> list[Array]:
     if has_coordinates(like):
         return [np.asarray(m.to_vector(**_data_for(m, data))) for m in path]
     names = float_fields(like)
-    return [np.concatenate([getattr(m, f) for f in names], axis=None) for m in path]
+    parts = [[np.asarray(getattr(m, f), float) for f in names] for m in path]
+    return [np.concatenate(values, axis=None) for values in parts]
 
 
 def from_vector(vector: Array, like: Any, data: Any) -> Any:
@@ -58,10 +59,8 @@ def _kept_in_range(new: Array, old: Array) -> Array:
     A weight below zero can give a finite "likelihood" higher than any true one, so the
     objective alone cannot refuse it. A number that may cross does so by a plain step.
     """
-    for bound in 0, 1:
-        crossed = (new - bound) * (old - bound) <= 0
-        new = np.where(crossed, bound + (old - bound) / 10, new)
-    return new
+    new = np.where(new * old <= 0, old / 10, new)
+    return np.where((new - 1) * (old - 1) < 0, 1 + (old - 1) / 10, new)
 
 
 def _data_for(model: Any, data: Any) -> dict[str, Any]:

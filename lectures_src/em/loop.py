@@ -25,7 +25,7 @@ class Run:
         keep_models: bool = False,
         report: Callable[[float], None] = lambda log_likelihood: None,
     ) -> None:
-        self.start, self.steps = start, Steps(data, fixed)
+        self.steps = Steps(data, fixed)
         self.squarem = Squarem(self.steps) if accelerate else None
         self.keep_models, self.report = keep_models, report
         self.history: list[float] = []

@@ -25,6 +25,7 @@ class Squarem:
 
         So the objective still never falls, however wild the jump.
         """
+        # If a model's longer step loses, this cycle goes on with plain ones.
         first = attempt(self.steps, lambda: self._expanded_step(start), start)
         step = self._expanded_step if first else self.steps.m_step
         first = first or self.steps.em_step(start)
@@ -41,6 +42,7 @@ class Squarem:
     def _jump(
         self, start: Iterate, first: Iterate, step: Callable[[Iterate], Any]
     ) -> Any:
+        """If each step is a fixed fraction of the last, the path ends exactly at v."""
         second, data = step(first), self.steps.data
         v_0, v_1, v_2 = to_vectors([start.model, first.model, second], data)
         delta_1, delta_2 = v_1 - v_0, v_2 - 2 * v_1 + v_0
@@ -54,12 +56,10 @@ class Squarem:
 
     def _expanded_step(self, current: Iterate) -> Any:
         """Factor models know a longer M-step, which usually but not always gains."""
-        model = current.model
-        longer = getattr(model, "_expanded_step", None)
-        new = longer(current.statistics) if longer else None
-        return (
-            self.steps.m_step(current) if new is None else self.steps.hold(new, model)
-        )
+        longer = getattr(current.model, "_expanded_step", lambda statistics: None)
+        if (new := longer(current.statistics)) is None:
+            return self.steps.m_step(current)
+        return self.steps.hold(new, current.model)
 
 
 def attempt(steps: Steps, guess: Callable[[], Any], to_beat: Iterate) -> Iterate | None:

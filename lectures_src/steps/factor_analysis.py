@@ -38,12 +38,20 @@ def posterior(
 
 
 class Moments(NamedTuple):
-    """The expected sufficient statistics. (z, 1) is z with a 1 appended, for mu."""
+    """The expected sufficient statistics.
 
-    N: Array  # K:                    sum_i r_ic
-    A: Array  # K x d x (k + 1):      sum_i r_ic E[x_i (z_i, 1)']
-    B: Array  # K x (k + 1) x (k + 1):  sum_i r_ic E[(z_i, 1) (z_i, 1)']
-    xx: Array  # K x d:               the diagonal of sum_i r_ic E[x_i x_i']
+    Here (z, 1) is z with a 1 appended, whose coefficient will be mu::
+
+        N   K                      sum_i r_ic
+        A   K x d x (k + 1)        sum_i r_ic E[x_i (z_i, 1)']
+        B   K x (k + 1) x (k + 1)  sum_i r_ic E[(z_i, 1) (z_i, 1)']
+        xx  K x d                  sum_i r_ic diag E[x_i x_i']
+    """
+
+    N: Array
+    A: Array
+    B: Array
+    xx: Array
 
 
 def m_step(s: Moments, shared: tuple[int, ...]) -> tuple[Array, Array, Array]:

@@ -26,12 +26,20 @@ def responsibilities(
 
 
 class Moments(NamedTuple):
-    """The expected sufficient statistics. x~ is a row completed by E[m | o, c]."""
+    """The expected sufficient statistics.
 
-    N: Array  # K:              sum_i r_ic
-    mean: Array  # K x d:       sum_i r_ic x~_i / N_c
-    scatter: Array  # K x d x d:  sum_i r_ic (x~_i - mean_c) (x~_i - mean_c)'
-    C: Array  # K x d x d:      sum_i r_ic Cov[x_i | o_i, c], 0 if nothing is missing
+    Here x~_i is row i, with E[m | o, c] in place of its missing values::
+
+        N        K          sum_i r_ic
+        mean     K x d      sum_i r_ic x~_i / N_c
+        scatter  K x d x d  sum_i r_ic (x~_i - mean_c) (x~_i - mean_c)'
+        C        K x d x d  sum_i r_ic Cov[x_i | o_i, c], or 0 if nothing is missing
+    """
+
+    N: Array
+    mean: Array
+    scatter: Array
+    C: Array
 
 
 def m_step(s: Moments) -> tuple[Array, Array, Array]:
