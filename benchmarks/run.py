@@ -68,6 +68,7 @@ def main() -> int:
     parser.add_argument("--against", metavar="COMMIT", help="also time that package")
     parser.add_argument("--rounds", type=int, default=5, help="turns for each job")
     parser.add_argument("--one-thread", action="store_true", help="for a busy machine")
+    parser.add_argument("--rows", type=int, default=1_000_000, help="for allocation")
     options = parser.parse_args()
     parts = [options.only] if options.only else PARTS
     # Fixed numbers of iterations are intended.
@@ -79,7 +80,10 @@ def main() -> int:
             results.append(run(race, earlier, options.rounds, not options.one_thread))
         report.write_speed(results, options.rounds, options.against)
     if "allocation" in parts:
-        report.write_limits("allocation", "Call", measured(scale.allocations()))
+        title = f"Allocated ÷ data, {options.rows:,} × 10"
+        report.write_limits(
+            "allocation", title, measured(scale.allocations(options.rows))
+        )
     if "scale" in parts:
         report.write_limits("scale", "Quantity", measured(scale.limits(options.rounds)))
     for r in results:

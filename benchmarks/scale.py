@@ -16,9 +16,9 @@ class Limit(NamedTuple):
     most: float
 
 
-def allocations() -> Iterator[Limit]:
+def allocations(n: int) -> Iterator[Limit]:
     """Every default call on a long table, and what it allocates beside that table."""
-    X = problems.two_groups(1_000_000, 10)
+    X = problems.two_groups(n, 10)
     fits: dict[str, Callable[..., Any]] = {
         "fit_gaussian(X)": ls.fit_gaussian,
         "fit_mixture(X, 2)": partial(ls.fit_mixture, n_components=2),
@@ -29,7 +29,7 @@ def allocations() -> Iterator[Limit]:
         ),
     }
     fits = {name: partial(fit, progress=False) for name, fit in fits.items()}
-    start = ls.fit_mixture(X[:2000], 2).model
+    start = ls.fit_mixture(X[:2000], 2, n_starts=1, progress=False).model
     fits["run_em(mixture, X)"] = partial(ls.run_em, start, progress=False)
     fits["fit_em(mixtures, X)"] = partial(ls.fit_em, [start] * 2, progress=False)
     fits["mixture.impute(X)"] = start.impute

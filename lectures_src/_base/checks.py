@@ -14,7 +14,7 @@ COVARIANCE_MIB = 256
 MOST_DENSE_COLUMNS = 2000  # a step costs d^3, which is a few seconds here
 _LOW_RANK = (
     "The low-rank models of fit_ppca, fit_factor_analysis and fit_factor_mixture need "
-    "only their loadings, and a diagonal or spherical mixture only its variances."
+    "only their loadings."
 )
 
 
@@ -88,13 +88,13 @@ def has_room(K: int, d: int) -> bool:
     return 8 * K * d * d <= COVARIANCE_MIB * 2**20
 
 
-def require_room(K: int, d: int) -> None:
+def require_room(K: int, d: int, way_out: str = _LOW_RANK) -> None:
     """Refuse K covariance matrices that are too large, before any is made."""
     if not has_room(K, d):
         raise ValueError(
             f"{K} covariance(s) of {d} x {d} would take "
             f"{math.ceil(8 * K * d * d / 2**20):,} MiB of memory; the limit is "
-            f"{COVARIANCE_MIB} MiB. {_LOW_RANK}"
+            f"{COVARIANCE_MIB} MiB. {way_out}"
         )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._base.checks import as_parameter, has_room
+from .._base.checks import as_parameter, has_room, require_room
 from .._base.types import Array, Columns
 from .._families.dense import Dense
 from .._families.low_rank import LowRank
@@ -156,6 +156,7 @@ class GaussianMixture(Mixture):
         def __getattr__(self, name: str) -> Any:
             if name != "covariances" or "_components" not in vars(self):
                 return object.__getattribute__(self, name)
+            require_room(*self.means.shape, "These are diagonal: ask for variances.")
             self._set(covariances=self._components.covariances)
             return self.covariances
 
