@@ -15,7 +15,7 @@ import lectures_src as ls
 
 from . import report, scale
 from .earlier import package_at
-from .measure import best_times, profile
+from .measure import Job, best_times, profile
 from .races import Race, races
 
 PARTS = ("speed", "allocation", "scale")
@@ -24,7 +24,7 @@ PARTS = ("speed", "allocation", "scale")
 def run(
     race: Race, earlier: ModuleType | None, rounds: int, threads: bool
 ) -> report.Result:
-    jobs = [partial(race.ours, ls), race.theirs]
+    jobs: list[Job] = [partial(race.ours, ls), race.theirs]
     then = [partial(race.ours, earlier)] if earlier else []
     with threadpool_limits(1):
         (ours, our_answer), (theirs, their_answer), *before = best_times(
