@@ -67,8 +67,9 @@ test-kernels: ## Compare the notebooks' output under older processors' BLAS kern
 	OPENBLAS_CORETYPE=Nehalem $(MAKE) test TESTS=book
 	OPENBLAS_CORETYPE=Haswell $(MAKE) test TESTS=book
 
-mutants: $(VENV_READY) ## Plant an error under each result and require its check to fail
+mutants: $(VENV_READY) ## Plant errors in the book and the package, and require a check to fail
 	$(PYTHON) -m tools.mutants
+	$(PYTHON) -m tools.package_mutants
 
 pdf: book ## Typeset the book as _build/latex/book.pdf, and add it to the site (needs XeLaTeX and latexmk)
 	@command -v latexmk >/dev/null || { echo "make pdf needs the TeX packages that .ci/run lists."; exit 1; }
@@ -77,8 +78,8 @@ pdf: book ## Typeset the book as _build/latex/book.pdf, and add it to the site (
 	mv $(ASIDE)/_build/latex _build/latex
 	$(PYTHON) -m tools.pdf _build/latex/book.tex --site _build/html
 
-bench: $(VENV_READY) ## Time the package beside scikit-learn, and rewrite the benchmark table
-	$(PYTHON) -m benchmarks.run
+bench: $(VENV_READY) ## Time the package beside scikit-learn (and AGAINST=<commit>), and rewrite the tables
+	$(PYTHON) -m benchmarks.run $(if $(AGAINST),--against $(AGAINST))
 
 pins: ## Pin the newest versions that pyproject.toml allows (needs uv)
 	pins=$$(head -n 2 requirements.txt && uv pip compile pyproject.toml --extra dev \
