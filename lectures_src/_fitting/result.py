@@ -28,7 +28,7 @@ class Fit(Generic[M]):
         at_floor: Whether a variance ended on the floor.
         bic: ``-2 * log_likelihood + n_parameters * log(n)``, lower being better. n is
             the total weight of the rows that are not empty. NaN for a model
-            without ``n_parameters``, or if n cannot be told.
+            without ``n_parameters``, if n cannot be told, or if fields were ``fixed``.
         models: With ``keep_models``, the model behind each entry of ``history``.
         log_prior: The log-prior of ``model``, or 0 if it has none.
     """
@@ -77,6 +77,8 @@ def result(run: Run, path: Sequence[Any], n: float, at_floor: bool) -> Fit[Any]:
     model, log_prior = path[-1], run.current.log_prior
     count = getattr(model, "n_parameters", math.nan)
     count = count() if callable(count) else count
+    if run.steps.fixed:  # only the model could say how many parameters are still free
+        count = math.nan
     bic = -2 * (run.history[-1] - log_prior) + count * math.log(n)
     return Fit(
         model,

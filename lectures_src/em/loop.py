@@ -12,8 +12,8 @@ from .stopping import gain_to_come, has_fallen
 class Run:
     """EM from one start. A run can be paused, compared with others, and resumed.
 
-    ``history`` holds the objective at the start and after each iteration. By "EM never
-    lowers the likelihood" (``em-monotone``) it cannot fall, so a fall is a fault.
+    ``history`` holds the objective at the start and after each iteration. By "EM is
+    monotone" (``em-monotone``) it cannot fall, so a fall is a fault.
     """
 
     def __init__(

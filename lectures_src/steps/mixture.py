@@ -45,7 +45,7 @@ class Moments(NamedTuple):
 def m_step(s: Moments) -> tuple[Array, Array, Array]:
     """The M-step of "EM for a Gaussian mixture" (``mixture-em``).
 
-    C is the correction of "EM for a Gaussian with missing entries"
+    C is the correction for missing values in "The update maximises the ELBO"
     (``missing-data-em``), which is the case K = 1.
     """
     pi = s.N / s.N.sum()

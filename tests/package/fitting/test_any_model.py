@@ -127,3 +127,9 @@ def test_a_fixed_field_of_an_own_model(accelerate):
         lambda p: -np.log(densities @ [p, 1 - p]).sum(), bounds=(0, 1)
     )
     assert fit.model.pi[0] == pytest.approx(best.x, abs=1e-4)
+
+
+def test_bic_does_not_count_parameters_that_were_held():
+    start, X = ls.Gaussian([0], [[1]]), [1, 3, 8]
+    assert np.isfinite(ls.run_em(start, X).bic)
+    assert np.isnan(ls.run_em(start, X, fixed=["mean"]).bic)
