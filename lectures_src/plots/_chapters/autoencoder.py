@@ -41,7 +41,7 @@ def training(
 
     def frame(fig: Figure, i: int) -> None:
         step = shown[i]
-        top, bottom = fig.subfigures(2, 1, height_ratios=[1.15, 1])
+        top, bottom = fig.subfigures(2, 1, squeeze=False, height_ratios=[1.15, 1])[:, 0]
         rows = [images[:8], mean + X[:8] @ maps[step].T, mean + projected[:8]]
         names = ["input", "network", "PCA"]
         image_grid(rows, names, ax=top.subplots(), vmin=0, vmax=16)

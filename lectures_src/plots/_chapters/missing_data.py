@@ -13,7 +13,7 @@ from lectures_src import Gaussian, plots
 from lectures_src.plots._chapters.graphs import graphical_model
 from lectures_src.plots._stepper import Stepper
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 Pair = tuple[Array, Array]
 
