@@ -75,8 +75,8 @@ class FillInCounts(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         for node in list(self.document.findall(word_count)):
-            total = sum(map(self.words, node["spans"]))
-            node.replace_self(nodes.Text(f"{round(total, -1):,}"))
+            total = sum(round(self.words(span), -1) for span in node["spans"])
+            node.replace_self(nodes.Text(f"{total:,}"))
 
     def words(self, span: str) -> int:
         sections = [

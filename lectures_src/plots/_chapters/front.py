@@ -28,7 +28,7 @@ def _gaps(ax: Axes, X: Array, start: Gaussian, end: Gaussian) -> None:
     )
     plots.ellipse(start.mean, start.covariance, ax=ax, **_START)
     plots.ellipse(end.mean, end.covariance, ax=ax, color="0.15")
-    ax.set(title="Hidden: a reading", xlabel="Temperature (°F)", ylabel="Ozone (ppb)")
+    ax.set(title="Latent: a reading", xlabel="Temperature (°F)", ylabel="Ozone (ppb)")
     ax.set_yticks([0, 1, 2], ["1", "10", "100"])  # the column holds log10 of ozone
 
 
@@ -38,7 +38,7 @@ def _kinds(ax: Axes, X: Array, start: GaussianMixture, end: GaussianMixture) -> 
     for c in range(2):
         plots.ellipse(start.means[c], start.covariances[c], ax=ax, **_START)
         plots.ellipse(end.means[c], end.covariances[c], ax=ax, color="0.15")
-    ax.set(title="Hidden: a kind", xlabel="Eruption (min)", ylabel="Wait (min)")
+    ax.set(title="Latent: a cluster", xlabel="Eruption (min)", ylabel="Wait (min)")
 
 
 def _line(ax: Axes, X: Array, start: ProbabilisticPCA, end: ProbabilisticPCA) -> None:
@@ -48,7 +48,7 @@ def _line(ax: Axes, X: Array, start: ProbabilisticPCA, end: ProbabilisticPCA) ->
     ax.scatter(X[:, 0], X[:, 1], color="C0", **_POINTS)
     ax.axline(tuple(start.mean), tuple(start.mean + start.loadings[:, 0]), **_START)
     ax.axline(tuple(end.mean), tuple(end.mean + end.loadings[:, 0]), color="0.15")
-    ax.set(title="Hidden: a position", xlim=(-2.3, 2.5), ylim=(-2.5, 2.9))
+    ax.set(title="Latent: a coordinate", xlim=(-2.3, 2.5), ylim=(-2.5, 2.9))
     ax.set(xlabel="Flipper (standardised)", ylabel="Mass (standardised)")
 
 
