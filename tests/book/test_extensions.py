@@ -198,6 +198,7 @@ def test_edition_is_plain_markdown_with_the_sites_numbers(site):
         "## 1.1 Main",
         "> **Lemma 1.1 (Halves)**",
         r"> $$a + a = 1 \tag{1.1}$$",
+        "\n**Proof.** Add them.\n\n<details>",
         "(by (1.1))",
         "What does Lemma 1.1 say?",
         "<summary>Choose (b)</summary>",

@@ -60,8 +60,8 @@ class Markdown:
             return details(node[0].astext(), self.blocks(node[1:]))
         if is_quiz(node):
             return self.quiz(node)
-        if isinstance(node, nodes.admonition) and "proof" in node["classes"]:
-            return self.proof(node)
+        if node.tagname == "proof_node":
+            return self.proof(node[0])
         if isinstance(node, nodes.Admonition):
             return self.box(node)
         if node.tagname in ("section", "container"):
