@@ -78,7 +78,7 @@ def make(tmp_path):
     for name in "homework/homework.mk", "requirements.txt", ".venv/.ready":
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    build = "BUILD=mkdir -p _build/aside/_build/html && kill -INT $$$$ ; :"
+    build = "BUILD=mkdir -p _build/aside/_build/html && kill -KILL $$$$ ; :"
     return lambda target: subprocess.run(["make", target, build], cwd=tmp_path)
 
 
