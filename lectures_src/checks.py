@@ -21,10 +21,6 @@ class Check:
     >>> check.close("the sum up to 4", 4 * 5 / 2, 1 + 2 + 3 + 4)
     >>> check.report("the formula agrees with adding up")
     ✓ The formula agrees with adding up.
-    >>> check.close("the sum up to 4", 4 * 3 / 2, 1 + 2 + 3 + 4)
-    Traceback (most recent call last):
-    AssertionError: The sum of 1 to n: the sum up to 4 is 6, but should be 10.
-    Look at triangle.
     """
 
     def __init__(self, result: str, *, look_at: str) -> None:

@@ -7,7 +7,7 @@ def test_copied_examples_run_alone(tab, site):
     tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
     visit(tab, site, "book/api.html")
     buttons = tab.locator("article .doctest button.copybtn").all()
-    assert len(buttons) > 30
+    assert len(buttons) == tab.locator("article pre", has_text=">>>").count() > 0
     for button in buttons:
         button.dispatch_event("click")
         example = tab.evaluate("navigator.clipboard.readText()")
