@@ -11,6 +11,7 @@ from ..base.linalg import positive_columns
 MOST_STARTS = 100
 MOST_WORK = 5e4  # products in a sweep of all starts, so large loadings get fewer
 OVERSHOOT = 1.4  # under 2 it still gains, and where sweeps crawl it halves their number
+MOST_FOR_NEWTON = 30  # factors: the step solves for the angles of all their pairs
 Turn: TypeAlias = Callable[[Array], Array]  # from d x k loadings to others
 
 
@@ -35,7 +36,7 @@ def varimax(L: Array) -> Array:
         n_starts = int(np.clip(MOST_WORK / (d * k * k), 4, MOST_STARTS))
         turns = np.linalg.qr(np.random.default_rng(0).normal(size=(n_starts, k, k))).Q
         tops = _climb(np.concatenate([A[None], axes @ turns]), 100, 1e-3)
-        criteria = np.square(tops).var(axis=1).sum(axis=1)
+        criteria = _criterion(tops)
         A = tops[np.argmax(criteria > criteria.max() - 1e-8)]
     L = nearest_varimax(A * lengths)
     return np.asarray(L @ _arrangement(L))
@@ -44,7 +45,36 @@ def varimax(L: Array) -> Array:
 def nearest_varimax(L: Array) -> Array:
     """The maximum that is nearest, with the factors' order and signs unchanged."""
     lengths = np.linalg.norm(L, axis=1, keepdims=True).clip(1e-300)
-    return np.asarray(_climb((L / lengths)[None], 1000, 1e-11)[0] * lengths)
+    A = _newton(L / lengths) if 2 < L.shape[1] <= MOST_FOR_NEWTON else L / lengths
+    return np.asarray(_climb(A[None], 1000, 1e-11)[0] * lengths)
+
+
+def _criterion(A: Array) -> Array:
+    return np.asarray(np.square(A).var(axis=-2).sum(axis=-1))
+
+
+def _newton(A: Array) -> Array:
+    """Near a maximum, where turning one pair at a time crawls, turn all at once."""
+    (d, k), I = A.shape, np.eye(A.shape[1])
+    a, b = np.triu_indices(k, 1)
+    for _ in range(4):
+        # A exp(S) gains sum(M * S), and S[:, c]' H[c] S[:, c] / 2 for each factor c.
+        squares, C = A * A, A.T @ A
+        M = A.T @ (A * (squares - squares.mean(axis=0)))
+        H = (A.T * (3 * squares - squares.mean(axis=0)).T[:, None]) @ A
+        H -= 2 / d * C[:, :, None] * C[:, None] + (M + M.T) / 2
+        # S is antisymmetric, with an angle for each pair a < b.
+        bend = H[b, a, :, None] * I[b, None] - H[a, b, :, None] * I[a, None]
+        curvature, S = (bend.mT - bend)[:, a, b], np.zeros((k, k))
+        if np.linalg.eigvalsh(curvature)[0] < 1e-9:
+            break
+        S[a, b] = np.linalg.solve(curvature, (M - M.T)[a, b])
+        S = S - S.T
+        turned = A @ np.linalg.solve(2 * I - S, 2 * I + S)  # a rotation, near exp(S)
+        if _criterion(turned) < _criterion(A) - 1e-15:
+            break
+        A = turned
+    return A
 
 
 def _climb(starts: Array, most_sweeps: int, tol: float) -> Array:
