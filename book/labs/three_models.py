@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,12 +53,12 @@ def readings_of(state: State) -> Array:
 
 def accounts(readings: Array) -> dict[str, Account]:
     X = named(readings, *map(str, COLUMNS))
+    # Past 200 iterations a factor fit calls SciPy, which the browser lacks.
+    brief: dict[str, Any] = {"n_starts": 1, "tol": 1e-5, "max_iter": 200}
     models = {
         "PCA": attempt(lambda: ls.OrthogonalNoisePCA.from_pca(ls.pca(X, 1))),
         "probabilistic PCA": attempt(lambda: ls.fit_ppca(X, 1, n_starts=1).model),
-        "factor analysis": attempt(
-            lambda: ls.fit_factor_analysis(X, 1, n_starts=1, tol=1e-5).model
-        ),
+        "factor analysis": attempt(lambda: ls.fit_factor_analysis(X, 1, **brief).model),
     }
     return {
         name: Account(np.abs(model.loadings[:, 0]), model.covariance)

@@ -74,6 +74,7 @@ def positive_columns(W: Array) -> Array:
 
 
 def centred_rows(X: Array, weights: Array) -> tuple[Array, Array]:
-    """The weighted mean, and rows D such that the covariance is D' D."""
-    mean = weights @ X / weights.sum()
-    return mean, (X - mean) * np.sqrt(weights / weights.sum())[:, None]
+    """The weighted mean, and rows D in place of X, with the covariance D' D."""
+    X -= (mean := weights @ X / weights.sum())
+    X *= np.sqrt(weights / weights.sum())[:, None]
+    return mean, X

@@ -3,7 +3,7 @@
 ``table`` reads what a reader passes, and ``blocks`` cuts it up for the E-step.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from ..base import Array, Categories, Columns, Index, Mask
 from ..base.checks import as_parameter, as_weights, name_columns
+from ..base.linalg import centred_rows
 from .blocks import BLOCK_ENTRIES, Block, Layout, make_blocks, usable
-from .table import LARGEST, Table, as_table
+from .table import LARGEST, Table, as_table, checked
 
-MANY_ROWS = 4000
+LONG = 4  # rows for each column: with more, their covariance is the smaller to work on
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,6 @@ class Data:
         """The rows in the blocks, which may be a few that stand for many."""
         return sum(len(b.weights) for b in self.blocks)
 
-    @property
-    def is_long(self) -> bool:
-        """Whether a copy of the rows would dwarf any d x d matrix."""
-        return self.n_stored > max(MANY_ROWS, 20 * self.d)
-
     @cached_property
     def together(self) -> Mask:
         """d x d: the pairs of columns that some row holds both of."""
@@ -85,7 +81,7 @@ class Data:
 
     def with_rows(self, values: Array, weights: Array) -> "Data":
         """Let other weighted rows, in the same units, stand for these."""
-        table = replace(as_table(values), categories=self.categories)
+        table = checked(values, categories=self.categories)
         blocks = make_blocks(table, weights, self.layout)
         return replace(self, blocks=blocks, T=len(values))
 
@@ -105,43 +101,18 @@ class Data:
 
     def complete_covariance(self) -> Array:
         """The 1/n covariance of the complete rows."""
-        blocks = [b for b in self.blocks if b.complete]
-        return _moments((b.x.T, b.weights) for b in blocks)[1]
-
-    def centred(self, in_place: bool = False) -> tuple[Array, Iterator[Array]]:
-        """The mean, and pieces of a matrix D such that the covariance is D' D.
-
-        A missing value counts as its column's mean. ``in_place`` uses up the blocks.
-        """
-        n = sum(b.weights.sum() for b in self.blocks)
-        mean = np.asarray(sum(b.x @ b.weights for b in self.blocks) / n)
-
-        def piece(block: Block) -> Array:
-            x = np.subtract(block.x, mean[:, None], out=block.x if in_place else None)
-            x *= np.sqrt(block.weights / n)
-            return np.asarray(x.T)
-
-        return mean, map(piece, self.blocks)
+        return _moments((b.x.T, b.weights) for b in self.blocks if b.complete)[1]
 
     def covariance_root(self) -> tuple[Array, Array]:
-        """The mean, and that D whole; for a long table, d rows with the same D' D."""
-        mean, pieces = self.centred()
-        if self.is_long:
-            return mean, _triangular(pieces)
-        D, start = np.empty((self.n_stored, self.d)), 0
-        for piece in pieces:
-            D[start : start + len(piece)], start = piece, start + len(piece)
-        return mean, D
+        """The mean, and a matrix D such that the covariance is D' D.
 
-
-def _triangular(pieces: Iterable[Array]) -> Array:
-    """The R of the pieces' QR decomposition, found without stacking them all."""
-    stack: list[Array] = []
-    for piece in pieces:
-        stack.append(piece)
-        if sum(map(len, stack)) > 2 * piece.shape[1]:
-            stack = [np.asarray(np.linalg.qr(np.vstack(stack), mode="r"))]
-    return np.asarray(np.linalg.qr(np.vstack(stack), mode="r"))
+        A missing value counts as its column's mean. Of a long table, D has d rows.
+        """
+        if self.n_stored > LONG * self.d:
+            mean, S = _moments((b.x.T, b.weights) for b in self.blocks)
+            return mean, _root(S)
+        weights = np.concatenate([b.weights for b in self.blocks])
+        return centred_rows(np.hstack([b.x for b in self.blocks]).T, weights)
 
 
 def _moments(parts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
@@ -154,20 +125,24 @@ def _moments(parts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
     return first / n, second / n - np.outer(first / n, first / n)
 
 
-def _rows_with_covariance(S: Array, n: float) -> tuple[Array, Array]:
-    """d + 1 rows with mean 0 and 1/n covariance S, and weights that add up to n."""
-    d = len(S)
+def _root(S: Array) -> Array:
+    """A d x d matrix D with D' D = S, which may be singular."""
     deviations = np.sqrt(S.diagonal().clip(0))
     units = np.where(deviations > 0, deviations, 1)  # so small columns keep digits
     variances, axes = np.linalg.eigh(S / units / units[:, None])
-    variances[variances < 1e-15 * d] = 0
+    variances[variances < 1e-15 * len(S)] = 0
+    return np.asarray((axes * np.sqrt(variances)).T * deviations)
+
+
+def _rows_with_covariance(S: Array, n: float, columns: Columns) -> tuple[Table, Array]:
+    """d + 1 rows with mean 0 and 1/n covariance S, and weights that add up to n."""
+    m = len(S) + 1
     # Orthonormal columns that each sum to zero: the corners of a regular simplex.
-    corners = np.linalg.qr(np.ones((d + 1, 1)), mode="complete").Q[:, 1:]
-    rows = corners * np.sqrt((d + 1) * variances) @ axes.T * deviations
-    return rows, np.full(d + 1, n / (d + 1))
+    corners = np.linalg.qr(np.ones((m, 1)), mode="complete").Q[:, 1:]
+    return checked(np.sqrt(m) * corners @ _root(S), columns), np.full(m, n / m)
 
 
-def _summarise(table: Table, weights: Array) -> tuple[Array, Table, Array]:
+def summarised(table: Table, weights: Array) -> tuple[Array, Table, Array]:
     """The mean of many complete rows, and a few centred rows to stand for them.
 
     A single Gaussian sees only the mean and covariance of its data. So its likelihood
@@ -185,8 +160,7 @@ def _summarise(table: Table, weights: Array) -> tuple[Array, Table, Array]:
     drift, S = _moments(
         (X[i] - origin if far else X[i], weights[i].copy()) for i in pieces
     )
-    rows, weights = _rows_with_covariance(S, n)
-    return origin + drift, replace(as_table(rows), columns=table.columns), weights
+    return origin + drift, *_rows_with_covariance(S, n, table.columns)
 
 
 def is_constant(means: Array, deviations: Array) -> Mask:
@@ -212,35 +186,31 @@ def merged(values: Array, weights: Array) -> tuple[Array, Array]:
     return values[order[first]], np.add.reduceat(weights[order], first)
 
 
-def standardise(
-    table: Table,
-    sample_weight: ArrayLike | None,
-    layout: Layout,
-    starts: Index | None = None,
-    *,
-    summarise: bool = True,
-    counted: bool = True,
-) -> Data:
+def count_usable(table: Table, weights: Array) -> int:
+    if not (n_rows := int(np.count_nonzero(usable(table, weights)))):
+        raise ValueError(
+            "X has no rows to fit: every row is empty or has weight 0. "
+            "Check how it was read or filtered."
+        )
+    return n_rows
+
+
+def standardise(table: Table, sample_weight: ArrayLike | None, layout: Layout) -> Data:
     """Centre and scale the Gaussian columns of a table, and cut it into blocks.
 
     Where columns have ``one_scale`` it is the largest, so that a floor is at least its
     fraction of every column's variance.
     """
     d = table.values.shape[1]
-    weights = as_weights(sample_weight, len(table.values), table, counted=counted)
-    n_rows = int(np.count_nonzero(usable(table, weights)))
-    if not n_rows:
-        raise ValueError(
-            "X has no rows to fit: every row is empty or has weight 0. "
-            "Check how it was read or filtered."
-        )
+    weights = as_weights(sample_weight, len(table.values), table)
+    n_rows = count_usable(table, weights)
     shift: Array = np.zeros(d)
-    one_gaussian = layout.K == 1 and layout.gaussian is None and starts is None
-    if summarise and one_gaussian and n_rows > 4 * d and not table.n_missing.any():
-        shift, table, weights = _summarise(table, weights)
-    elif layout.discrete and starts is None:
+    one_gaussian = layout.K == 1 and layout.gaussian is None and table.starts is None
+    if one_gaussian and n_rows > LONG * d and not table.n_missing.any():
+        shift, table, weights = summarised(table, weights)
+    elif layout.discrete and table.starts is None:
         values, weights = merged(table.values, weights)
-        table = replace(table, values=values, n_missing=as_table(values).n_missing)
+        table = checked(values, table.columns, categories=table.categories)
     blocks = make_blocks(table, weights, layout)
     n = float(sum(b.weights.sum() for b in blocks))
     seen = np.sum([b.seen for b in blocks], 0)
@@ -273,12 +243,10 @@ def standardise(
     scale = np.where(gaussian, largest if layout.one_scale else deviations, 1.0)
     for b in blocks:
         b.x[...] *= 1 / scale[:, None]
-    names, units = (
-        (table.columns, table.categories),
-        (origin, scale, deviations / scale),
-    )
+    names = table.columns, table.categories
+    units = origin, scale, deviations / scale
     jacobian, T = -float(seen @ np.log(scale)), len(table.values)
-    return Data(blocks, layout, *names, *units, n, n_rows, jacobian, T, starts)
+    return Data(blocks, layout, *names, *units, n, n_rows, jacobian, T, table.starts)
 
 
 def rows_for_covariance(S: Any, n: float, sample_weight: object) -> tuple[Table, Array]:
@@ -317,5 +285,4 @@ def rows_for_covariance(S: Any, n: float, sample_weight: object) -> tuple[Table,
             "Look for a mistyped entry; if it was computed pairwise from rows with "
             "missing values, give those rows to fit_factor_analysis instead."
         )
-    rows, weights = _rows_with_covariance(S, n)
-    return replace(as_table(rows), columns=table.columns), weights
+    return _rows_with_covariance(S, n, table.columns)

@@ -163,7 +163,10 @@ class Query:
     table: Table
     layout: Layout
     origin: Array
-    starts: Index | None
+
+    @property
+    def starts(self) -> Index | None:
+        return self.table.starts
 
     @property
     def T(self) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -25,21 +25,13 @@ JITTER = 0.2  # of a step: enough for months of unequal length, and for summer t
 MOST_ADDED = 10**6  # empty steps, unless there are fewer than twenty for each row
 
 
-class Timeline(NamedTuple):
-    """A table with a row for every step of every sequence, in order."""
-
-    table: Table
-    starts: Index | None  # the step at which each sequence begins; None for no chain
-    steps: Index | slice  # the step of each row that was given
-
-
-def in_time_order(table: Table, lengths: Any) -> Timeline:
+def in_time_order(table: Table, lengths: Any) -> Table:
     """Group the rows by id, sort them by time, and make each skipped time a step."""
     n, d = table.values.shape
     ids, times = _ids_and_times(table.index)
     starts = _as_starts(lengths, n)
     if not (ids or times):
-        return Timeline(table, starts, slice(None))
+        return replace(table, starts=starts)
     sequence: Index = starts.searchsorted(np.arange(n), side="right")
     if ids:
         sequence = _by_ids(table.index, ids, None if lengths is None else sequence)
@@ -57,11 +49,11 @@ def in_time_order(table: Table, lengths: Any) -> Timeline:
     place = np.r_[0, ahead.cumsum()]
     starts, steps = place[np.r_[True, ~within]], place[np.argsort(order)]
     if (steps == np.arange(n)).all():
-        return Timeline(table, starts, slice(None))
+        return replace(table, starts=starts)
     values, n_missing = np.full((place[-1] + 1, d), np.nan), np.full(place[-1] + 1, d)
     values[steps], n_missing[steps] = table.values, table.n_missing
     table = replace(table, values=values, n_missing=n_missing, index=None)
-    return Timeline(table, starts, steps)
+    return replace(table, starts=starts, given_rows=steps)
 
 
 def _ids_and_times(index: Any) -> tuple[list[int], list[Any]]:

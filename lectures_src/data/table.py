@@ -1,14 +1,15 @@
 """Whatever the reader passes becomes one table of named columns, or an error."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Array, Categories, Columns, Index, Mask
+from ..base import Array, Categories, Columns, Index
 from ..base.checks import name_columns, unmasked
 from .categories import encode
 
@@ -24,6 +25,10 @@ class Table:
     n_missing: Index  # per row
     index: Any = None  # the rows' labels, if they came from pandas
     categories: Categories = ()  # empty if all columns are numbers
+    starts: Index | None = None  # for a chain, the row at which each sequence begins
+    # Where the rows and the columns that were given now are, if they have been moved.
+    given_rows: Index | EllipsisType = ...
+    given_columns: Index | EllipsisType = ...
 
 
 def as_table(X: Any) -> Table:
@@ -32,12 +37,12 @@ def as_table(X: Any) -> Table:
         return X
     columns, index = _labels(X)
     cells = _cells(X)
+    if cells.dtype.kind not in "biuf":
+        return mixed_table(X, *split_columns(X))
     _check_shape(X, cells, columns)
-    cells = cells.reshape(len(cells), -1)
-    if cells.dtype.kind in "biuf":
-        return _checked(cells.astype(float, copy=False), columns, index)
-    values = [_numbers(cells[:, j], columns, j) for j in range(cells.shape[1])]
-    return _checked(np.column_stack(values), columns, index)
+    return checked(
+        cells.reshape(len(cells), -1).astype(float, copy=False), columns, index
+    )
 
 
 def split_columns(X: Any) -> tuple[Columns, list[Any]]:
@@ -48,12 +53,8 @@ def split_columns(X: Any) -> tuple[Columns, list[Any]]:
     elif hasattr(X, "iloc") or hasattr(X, "categories"):
         cells = [X] if X.ndim == 1 else [X.iloc[:, j] for j in range(X.shape[1])]
     else:
-        if isinstance(X, list | tuple):  # NumPy would turn a NaN among text into "nan"
-            whole = np.array([unmasked(row) for row in X], dtype=object)
-            if whole.ndim == 1 and any(map(np.ndim, whole)):
-                raise ValueError("The rows of X differ in length. Pad them with None.")
-        else:
-            whole = np.asarray(unmasked(X))
+        # NumPy would turn a list's NaN into the word "nan", like the text beside it.
+        whole = _cells(X, object if isinstance(X, list | tuple) else None)
         _check_shape(X, whole, columns)
         return columns, list(np.atleast_2d(whole.T))
     top = np.array([np.asarray(column[:1], object) for column in cells])
@@ -65,7 +66,7 @@ def mixed_table(
     X: Any,
     columns: Columns,
     cells: Sequence[Any],
-    categorical: Sequence[bool] | Mask,
+    categorical: Container[int] = (),
     known: Categories = (),
     sample_weight: Any = None,
     in_order: bool = False,
@@ -75,14 +76,14 @@ def mixed_table(
     kept = np.shape(sample_weight) != (len(values),) or np.not_equal(sample_weight, 0)
     categories = list(known or [()] * len(cells))
     for j, column in enumerate(cells):
-        if categorical[j]:
+        if j in categorical:
             name = name_columns(columns, [j])
             values[:, j], categories[j] = encode(
                 column, name, categories[j], kept, in_order
             )
         else:
             values[:, j] = _numbers(_cells(column), columns, j)
-    return _checked(values, columns, _labels(X)[1], tuple(categories))
+    return checked(values, columns, _labels(X)[1], tuple(categories))
 
 
 def _labels(X: Any) -> tuple[Columns, Any]:
@@ -115,9 +116,13 @@ def _check_shape(X: Any, cells: NDArray[Any], columns: Columns) -> None:
         )
 
 
-def _checked(
-    values: Array, columns: Columns, index: Any, categories: Categories = ()
+def checked(
+    values: Array,
+    columns: Columns = None,
+    index: Any = None,
+    categories: Categories = (),
 ) -> Table:
+    """The table of n x d floats, of which none may be infinite."""
     # One quick pass finds the rows that need a closer look.
     odd = np.flatnonzero(~(np.einsum("ij,ij->i", values, values) < LARGEST**2))
     n_missing = np.zeros(len(values), np.min_scalar_type(values.shape[1]))
@@ -134,16 +139,15 @@ def _checked(
     return Table(values, columns, n_missing, index, categories)
 
 
-def _cells(X: Any) -> NDArray[Any]:
+def _cells(X: Any, dtype: Any = None) -> NDArray[Any]:
     """Make an array of any type, in which masked entries have become NaN."""
     if hasattr(X, "iloc") and all(t.kind in "biuf" for t in np.ravel([X.dtypes])):
         return np.asarray(X.to_numpy(dtype=float, na_value=np.nan))  # nullable too
-    if isinstance(X, list | tuple) and X and np.ndim(X[0]):
-        if len({np.size(row) for row in X}) > 1:
+    if isinstance(X, list | tuple) and X and np.asarray(X[0], object).ndim:
+        if len({np.asarray(row, object).shape for row in X}) > 1:
             raise ValueError("The rows of X differ in length. Pad short ones with NaN.")
-        if any(map(np.ma.isMaskedArray, X)):
-            return _cells(np.ma.stack(X))
-    return np.asarray(unmasked(X))
+        X = [*map(unmasked, X)]
+    return np.asarray(unmasked(X), dtype)
 
 
 def _separator(name: str, cell: Any) -> str:
@@ -215,21 +219,22 @@ def matched(
     d: int,
     categories: Categories = (),
     sample_weight: Any = None,
-) -> tuple[Table, Index]:
-    """Read X as a model does, in its order of columns, and say where each came from."""
+) -> Table:
+    """Read X as a model does, in its order of columns."""
     if columns and hasattr(X, "to_frame") and {*map(str, X.index)} == {*columns}:
         X = X.to_frame().T  # a Series labelled by the columns is one row
-    if any(categories):
+    if categorical := [j for j, known in enumerate(categories) if known]:
         names, cells = split_columns(X)
-        order, known = _order(names, len(cells), columns, d), [*map(bool, categories)]
-        cells = [cells[j] for j in order]
-        return mixed_table(
-            X, columns or names, cells, known, categories, sample_weight
-        ), order
-    table = as_table(X)
-    order = _order(table.columns, table.values.shape[1], columns, d)
-    values = table.values[:, order] if (np.diff(order) < 0).any() else table.values
-    return replace(table, values=values, columns=columns or table.columns), order
+        order = _order(names, len(cells), columns, d)
+        cells, names = [cells[j] for j in order], columns or names
+        table = mixed_table(X, names, cells, categorical, categories, sample_weight)
+    else:
+        table = as_table(X)
+        order = _order(table.columns, table.values.shape[1], columns, d)
+    if (np.diff(order) < 0).any():
+        values = table.values if categorical else table.values[:, order]
+        table = replace(table, values=values, given_columns=np.argsort(order))
+    return replace(table, columns=columns or table.columns)
 
 
 def _order(names: Columns, width: int, columns: Columns, d: int) -> Index:
@@ -271,18 +276,3 @@ def refuse_covariance_matrix(table: Table) -> None:
             "X is square and symmetric, so it is a covariance or correlation matrix "
             "and not rows of data. Use fit_factor_analysis_cov, or pass the rows."
         )
-
-
-def require_complete(table: Table, caller: str) -> None:
-    """Refuse missing values for a method with no probability model to fill them."""
-    if not table.n_missing.any():
-        return
-    missing = np.isnan(table.values)
-    message = (
-        f"{caller} cannot take missing entries, and X has NaN in "
-        f"{name_columns(table.columns, np.flatnonzero(missing.any(axis=0)))}. Use "
-        "fit_ppca, which can, or drop the incomplete rows."
-    )
-    if len(missing) > 1 and (empty := np.flatnonzero(missing.all(axis=0))).size:
-        message += f" Nothing is observed in {name_columns(table.columns, empty)}."
-    raise ValueError(message)

@@ -90,8 +90,12 @@ def _check_factor_count(d: int, k: int, K: int) -> None:
 def check_collinearity(data: Data, pairs_only: bool) -> None:
     """Warn of redundant columns. For PCA, meant for low rank, only repeats count."""
     found = None if pairs_only else _dependent(data)
-    if found is None:
-        found = _repeated(data) if data.complete or data.d > 1000 else _correlated(data)
+    if found is None and not data.complete and data.d <= 1000:
+        found = _correlated(data)
+    elif found is None:
+        rng = np.random.default_rng(0)
+        prints = (b.x @ rng.normal(size=(b.x.shape[1], N_PRINTS)) for b in data.blocks)
+        found = repeated(np.asarray(sum(prints)), data.deviations, data.n_rows)
     warn_of_collinear(data.columns, found)
 
 
@@ -146,23 +150,17 @@ def _correlated(data: Data) -> Index:
     return np.flatnonzero((perfect & varies & varies.T).any(axis=0))
 
 
-def _repeated(data: Data) -> Index:
-    """The columns equal to another but for units, found without a d x d matrix."""
-    varying = np.flatnonzero(data.deviations)
-    if data.n_rows <= 3:  # so few rows leave columns no room to differ
-        return varying[:0]
-    rng = np.random.default_rng(0)
-    prints = sum(b.x @ rng.normal(size=(len(b.weights), N_PRINTS)) for b in data.blocks)
-    return varying[repeats(np.asarray(prints)[varying])]
+def repeated(prints: Array, spreads: Array, n_rows: int) -> Index:
+    """The columns equal to another but for units, found without a d x d matrix.
 
-
-def repeats(prints: Array) -> Index:
-    """Which of some centred columns have random projections in proportion."""
-    lengths = np.linalg.norm(prints, axis=1, keepdims=True)
-    prints = prints / (lengths * np.sign(prints[:, :1]))
+    Once they are centred, their random projections ``prints`` are in proportion.
+    """
+    varying = np.flatnonzero(spreads * (n_rows > 3))  # fewer leave no room to differ
+    prints = prints[varying]
+    prints /= np.linalg.norm(prints, axis=1, keepdims=True) * np.sign(prints[:, :1])
     order = np.argsort(prints[:, 0])
     alike = np.abs(np.diff(prints[order], axis=0)).max(axis=1) < 1e-6
-    return np.union1d(order[:-1][alike], order[1:][alike])
+    return np.union1d(varying[order[:-1][alike]], varying[order[1:][alike]])
 
 
 def has_vanished_factor(model: object) -> bool:

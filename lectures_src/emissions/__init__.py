@@ -39,7 +39,7 @@ def read_families(
     named = _by_column("auto" if families is ANSWERS else families, columns, len(cells))
     guess = (lambda cells: Categorical) if families is ANSWERS else _automatic
     kinds = [kind or guess(own) for kind, own in zip(named, cells, strict=True)]
-    categorical = [kind is Categorical for kind in kinds]
+    categorical = [j for j, kind in enumerate(kinds) if kind is Categorical]
     table = mixed_table(X, columns, cells, categorical, (), sample_weight, in_order)
     declared = [bool(named[j]) or is_declared(own) for j, own in enumerate(cells)]
     check_categorical(table.values, table.categories, columns, declared)

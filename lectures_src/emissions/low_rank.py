@@ -133,6 +133,16 @@ class LowRank(Gaussians):
             self.noise if "variances" in held else psi.reshape(self.shape),
         )
 
+    def score(self, sums: list[Array]) -> tuple[Array, Array]:
+        """The log-likelihood's gradient in (W, mu), and in the K x d noise variances.
+
+        It is that of the ELBO, which touches the log-likelihood here.
+        """
+        s, residual, predicted = self.statistics(sums)
+        by_W = s.A / self.noise[:, :, None]  # Psi^-1 sum E[e (z, 1)']
+        by_W[:, :, :-1] = by_W[:, :, :-1] @ self.aligned[1].mT
+        return by_W, (residual - predicted) / (2 * self.noise**2)
+
     def expanded_step(self, sums: list[Array], held: Collection[str]) -> Self | None:
         """A longer M-step with the same fixed points. The loop checks it before use.
 

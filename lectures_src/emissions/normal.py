@@ -1,12 +1,13 @@
 """The Gaussian family as a reader writes it, and the emission that each shape needs."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ..base import Array, Categories, Frozen
-from ..base.checks import as_parameter, require_fittable
+from ..base import Array, Categories, Columns, Frozen
+from ..base.checks import as_parameter, has_room, require_fittable, require_room
 from ..steps.factor_analysis import COLUMNS
 from .gaussian import Dense, Gaussians
 from .low_rank import LowRank
@@ -27,33 +28,93 @@ def check_covariance_type(covariance_type: str) -> None:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Normal(Frozen):
+class GaussianFields(Frozen):
+    """The three fields that describe Gaussian components, in a family or a model."""
+
+    means: Array
+    covariances: Array
+    covariance_type: str
+    # A fit also keeps what the covariances were made from, which has more digits.
+    _roots = _noise = None
+
+    @cached_property
+    def variances(self) -> Array:
+        """K x d: the diagonals of ``covariances``.
+
+        A fitted diagonal or spherical model holds only these, however large d is.
+        """
+        if self._noise is None:
+            return self.covariances.diagonal(0, 1, 2)
+        return self._noise
+
+    def _check_gaussians(self, K: int | None) -> int:
+        """Check the fields of K components, and count their columns."""
+        check_covariance_type(shape := self.covariance_type)
+        K, d = (means := as_parameter("means", self.means, (K, None))).shape
+        Sigma = as_parameter("covariances", self.covariances, (K, d, d))
+        vars(self).update(means=means, covariances=Sigma)
+        check_covariances("covariances", Sigma)
+        if not _agree(Sigma, self._emission().covariances):
+            raise ValueError(
+                f"With covariance_type={shape!r} the covariances must be "
+                f"{_SHAPES[shape]}. Change them, or use 'full'."
+            )
+        return int(d)
+
+    def _emission(self) -> Gaussians:
+        if self.covariance_type in ("diag", "spherical"):
+            return _diagonal(self.means, self.variances, self.covariance_type)
+        tied, roots = len(self.means) * (self.covariance_type == "tied"), self._roots
+        if roots is None:
+            roots = np.linalg.cholesky(self.covariances[[0] * tied or slice(None)])
+        return Dense(self.means, roots, tied)
+
+    def _fields(self, emission: Any, columns: Columns = None) -> dict[str, Any]:
+        if isinstance(emission, LowRank):
+            shape = "spherical" if emission.pooled else "diag"
+            own = {"_noise": emission.noise}
+        else:
+            shape = "tied" if emission.tied else "full"
+            own = {"_roots": emission.roots, "covariances": emission.covariances}
+        return {"means": emission.means, "covariance_type": shape, **own}
+
+    def _with(self, **changes: Any) -> Self:
+        new = super()._with(**changes)
+        if "_noise" in changes:  # d may be large, so they are made on request
+            vars(new).pop("covariances", None)
+        return new
+
+    @cached_property
+    def _covariances(self) -> Array:
+        K, d = self.means.shape
+        require_room(K, d, "These are diagonal: ask for variances.")
+        return as_parameter("covariances", self._emission().covariances, (K, d, d))
+
+    if not TYPE_CHECKING:  # or mypy would accept any misspelt attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name == "covariances" and self._noise is not None:
+                return self._covariances
+            return object.__getattribute__(self, name)
+
+    def __repr__(self) -> str:
+        shown = [f.name for f in fields(self)]  # type: ignore[arg-type]
+        if "covariances" not in vars(self) and not has_room(*self.means.shape):
+            shown[shown.index("covariances")] = "variances"
+        listed = ", ".join(f"{name}={getattr(self, name)!r}" for name in shown)
+        return f"{type(self).__qualname__}({listed})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Normal(GaussianFields):
     """The family ``"gaussian"``. Its fields are as in :class:`GaussianMixture`."""
 
     means: Array
     covariances: Array
     covariance_type: str = "full"
 
-    # A fit also keeps what the covariances were made from, which has more digits.
-    _roots = _noise = None
-
     def __post_init__(self) -> None:
-        check_covariance_type(self.covariance_type)
-        means = as_parameter("means", self.means, (None, None))
-        shape = *means.shape, means.shape[1]
-        Sigma = as_parameter("covariances", self.covariances, shape)
-        vars(self).update(means=means, covariances=Sigma)
-        check_covariances("covariances", Sigma)
-        if not _agree(Sigma, gaussians_of(self).covariances):
-            raise ValueError(
-                f"With covariance_type={self.covariance_type!r} the covariances must "
-                f"be {_SHAPES[self.covariance_type]}. Change them, or use 'full'."
-            )
-
-    @property
-    def variances(self) -> Array:
-        return self.covariances.diagonal(0, 1, 2)
+        self._check_gaussians(None)
 
     @classmethod
     def blank(cls, K: int, categories: Categories, covariance_type: str) -> Gaussians:
@@ -66,32 +127,7 @@ class Normal(Frozen):
 
     @classmethod
     def of(cls, gaussians: Gaussians) -> Self:
-        named = {"covariances": gaussians.covariances, **gaussian_fields(gaussians)}
-        return object.__new__(cls)._with(**named)
-
-
-def gaussians_of(named: Any) -> Gaussians:
-    """The emission of anything that has the fields of a ``Normal``."""
-    means, shape = named.means, named.covariance_type
-    if shape in ("diag", "spherical"):
-        if named._noise is not None:
-            return _diagonal(means, named._noise, shape)
-        return _diagonal(means, named.covariances.diagonal(0, 1, 2), shape)
-    tied, roots = len(means) * (shape == "tied"), named._roots
-    if roots is None:
-        roots = np.linalg.cholesky(named.covariances[[0] * tied or slice(None)])
-    return Dense(means, roots, tied)
-
-
-def gaussian_fields(gaussians: Any) -> dict[str, Any]:
-    """The reverse. Diagonal covariances are left out, since d may be large."""
-    if isinstance(gaussians, LowRank):
-        shape = "spherical" if gaussians.pooled else "diag"
-        own = {"_noise": gaussians.noise}
-    else:
-        shape = "tied" if gaussians.tied else "full"
-        own = {"_roots": gaussians.roots, "covariances": gaussians.covariances}
-    return {"means": gaussians.means, "covariance_type": shape, **own}
+        return (new := object.__new__(cls))._with(**new._fields(gaussians))
 
 
 def _diagonal(means: Array, noise: Array, shape: str) -> LowRank:

@@ -61,6 +61,10 @@ class Poisson(Emission):
     def m_step(self, sums: list[Array], held: Collection[str] = ()) -> Self:
         return self if "rates" in held else self._raised(sums[0] / sums[1])
 
+    def score(self, sums: list[Array]) -> Array:
+        """The log-likelihood's gradient in the rates, for their standard errors."""
+        return np.asarray(sums[0] / self.rates.clip(1e-100) - sums[1])
+
     @property
     def means(self) -> Array:
         return self.rates

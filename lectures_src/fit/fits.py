@@ -78,8 +78,7 @@ def _fit(
             f"rotation must be 'varimax' or None, not {rotation!r}. For correlated "
             "factors, call fit.model.promax()."
         )
-    blank.emission.check(table.values, table.columns)
-    data = blank.arranged(blank.timeline(table, lengths), sample_weight)
+    data = blank.arranged(blank.ordered(table, lengths), sample_weight)
     K, k = blank.K, data.layout.k
     if (asked := max(K, k or 0)) > max(data.n_rows, data.n * data.layout.discrete):
         raise TooLarge(

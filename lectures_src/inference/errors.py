@@ -20,10 +20,10 @@ from ..base.messages import (
 )
 from ..data import rows_for_covariance
 from ..em import coordinates
+from ..emissions.base import Emission
 from ..emissions.categorical import Categorical
 from ..emissions.normal import Normal
 from ..emissions.own import place_name
-from ..emissions.poisson import Poisson
 from ..fit.result import Fit, StandardErrors, tables_of
 from ..fit.run import as_names, prepared
 from ..models import Model
@@ -175,9 +175,8 @@ def _own_quantities(space: Parameterisation, rotation: str | None) -> Quantities
         for table in tables_of(shown, {"rotation": rotation}):
             cells = table._cells
             if cells.dtype.kind != "f":  # words never change
-                cells = np.vectorize(
-                    lambda c: c if isinstance(c, Real) else 0, [float]
-                )(cells)
+                numbers = [c if isinstance(c, Real) else 0 for c in cells.flat]
+                cells = np.array(numbers, float).reshape(cells.shape)
             for name, column in zip(table.columns, cells.T, strict=True):
                 named["table", (table.name, name)] = column
         return dict(named)
@@ -325,9 +324,8 @@ def _of_derived(
     """Far from zero a short move is lost, in the model or in the reader's function."""
 
     def by(move: float) -> Uncertainty:
-        return delta_method(lambda t: _value(name, function, space.model(t)), at, move)[
-            name
-        ]
+        found = delta_method(lambda t: _value(name, function, space.model(t)), at, move)
+        return found[name]
 
     short = by(min(max(MOVE, space.rounding ** (1 / 3)), LONG_MOVE))
     long = by(LONG_MOVE) if short.blurred.any() else short
@@ -411,7 +409,7 @@ def _named(masks: dict[coordinates.Path, Mask], model: Any) -> str:
         if isinstance(owner, Categorical | LatentClasses) and len(place) == 2:
             field = f"probabilities[{columns[place[1]] if columns else place[1]!r}]"
             labels = [[c, owner.categories[place[1]][v]] for c, v in labels]
-        elif owner and not isinstance(owner, Model | Normal | Poisson):
+        elif owner and not isinstance(owner, Model | Normal | Emission):
             field, columns = f"{field} of {columns[0]!r}" if columns else field, ()
         for axis in _COLUMN_AXES.get(field, []) if columns else []:
             for index in labels:

@@ -21,14 +21,13 @@ import numpy as np
 from ..base import Array, Mask
 from ..data import Data
 from ..em import coordinates
-from ..em.coordinates import Path
+from ..em.coordinates import Path, arrays, at, has_coordinates, rebuilt
 from ..em.protocol import Steps
-from ..emissions.base import ON_FLOOR
+from ..emissions.base import ON_FLOOR, Emission
 from ..emissions.categorical import Categorical
 from ..emissions.gaussian import FLOOR, Dense, Gaussians
 from ..emissions.low_rank import LowRank
 from ..emissions.own import Own, is_symmetric, sums_to_one
-from ..emissions.poisson import Poisson
 from ..emissions.product import Product, product_of
 from ..latent import Latent
 from ..models import Model, held
@@ -66,10 +65,8 @@ class Parts:
         self._cuts = np.cumsum([len(part.size) for part in self.parts])[:-1]
 
     def at(self, t: Array) -> Any:
-        return [
-            part.at(u)
-            for part, u in zip(self.parts, np.split(t, self._cuts), strict=True)
-        ]
+        each = zip(self.parts, np.split(t, self._cuts), strict=True)
+        return [part.at(u) for part, u in each]
 
     def scores(self, t: Array, statistics: Iterable[Any]) -> Array:
         each = zip(self.parts, np.split(t, self._cuts), statistics, strict=True)
@@ -106,9 +103,7 @@ class Probabilities:
         self.p, self.largest = p, np.arange(p.shape[-1]) == p.argmax(axis=-1)[..., None]
         self.used = ~self.largest & np.logical_not(held)
         self.unit = np.maximum(p, 1e-9)[self.used]
-        self.size = (
-            np.broadcast_to(N.clip(1e-9)[..., None], p.shape)[self.used] * self.unit
-        )
+        self.size = (N.clip(1e-9)[..., None] * np.maximum(p, 1e-9))[self.used]
         self.edge = (p <= np.maximum(1e-3 / n_rows, ON_FLOOR * floor))[self.used]
         self.free = ~self.edge
 
@@ -166,27 +161,27 @@ class CategoricalPart(Parts):
         return self.scores(t, model.by_column(sums[0]))
 
 
-class PoissonPart:
-    """Each rate moves in proportion to itself, or to its root if that is less."""
+class PositivePart:
+    """Any family with one array, of rates say, and a ``score``.
 
-    def __init__(self, start: Poisson, fit: AtFit) -> None:
-        self.start, rates = start, np.maximum(start.rates, 1e-9)
+    Each entry moves in proportion to itself, or to its root if that is less.
+    """
+
+    def __init__(self, start: Emission, fit: AtFit) -> None:
+        self.start, [self.name] = start, start.per_component
+        rates = np.maximum(getattr(start, self.name), 1e-9)
         self.unit = np.minimum(rates, np.sqrt(rates))
         self.size = (fit.N[:, None] * self.unit**2 / rates).ravel()
-        loose, least = (
-            "rates" not in fit.held,
-            max(1e-3 / fit.n_rows, ON_FLOOR * start.floor),
-        )
-        self.edge = loose & (rates <= least).ravel()
-        self.free = loose & ~self.edge
+        least = max(1e-3 / fit.n_rows, ON_FLOOR * start.floor)
+        low, loose = (rates <= least).ravel(), self.name not in fit.held
+        self.edge, self.free = loose & low, loose & ~low
 
-    def at(self, t: Array) -> Poisson:
+    def at(self, t: Array) -> Emission:
         change = self.unit * t.reshape(self.unit.shape)
-        return self.start._with(rates=self.start.rates + change)
+        return self.start._with(**{self.name: getattr(self.start, self.name) + change})
 
-    def score(self, t: Array, found: tuple[Poisson, Any]) -> Array:
-        model, sums = found
-        return np.ravel(self.unit * (sums[0] / model.rates.clip(1e-100) - sums[1]))
+    def score(self, t: Array, found: tuple[Any, Any]) -> Array:
+        return np.ravel(self.unit * found[0].score(found[1]))
 
 
 class DensePart:
@@ -280,12 +275,8 @@ class LowRankPart:
         )
 
     def score(self, t: Array, found: tuple[LowRank, Any]) -> Array:
-        model, sums = found
-        s = model.statistics(sums)
-        by_W = s.moments.A / model.noise[:, :, None]  # Psi^-1 sum E[e (z, 1)']
-        by_W[:, :, :-1] = by_W[:, :, :-1] @ model.aligned[1].mT
-        by_psi = self._pool((s.residual - s.predicted) / (2 * model.noise**2))
-        return np.concatenate([self.L.mT @ by_W, self.unit * by_psi], axis=None)
+        by_W, by_psi = found[0].score(found[1])
+        return np.concatenate([self.L.mT @ by_W, self.unit * self._pool(by_psi)], None)
 
 
 class _Entries:
@@ -295,9 +286,8 @@ class _Entries:
         self.value, self.used = value, np.ones(value.shape, bool)
         if is_symmetric(value):
             self.used = np.tril(self.used)
-        self.unit = np.where(value, abs(value), abs(value).max(initial=0) or 1)[
-            self.used
-        ]
+        largest = abs(value).max(initial=0) or 1
+        self.unit = np.where(value, abs(value), largest)[self.used]
         self.size = np.ones(self.used.sum())
         self.free, self.edge = self.size > 0, self.size < 0
 
@@ -321,9 +311,7 @@ class ReadersNumbers(Parts):
     ) -> None:
         self.thing, self.places, self.data = thing, places, data
         # The vectors of the package's own models are for SQUAREM alone.
-        self.by_vector = coordinates.has_coordinates(thing) and not isinstance(
-            thing, Model
-        )
+        self.by_vector = has_coordinates(thing) and not isinstance(thing, Model)
         if self.by_vector:
             parts = [_Entries(coordinates.to_vectors([thing], data)[0].ravel())]
         else:
@@ -341,7 +329,7 @@ class ReadersNumbers(Parts):
             self._find_unit(j, objective, top)
 
     def _part(self, place: Path) -> Any:
-        if sums_to_one(value := coordinates.at(self.thing, place)):
+        if sums_to_one(value := at(self.thing, place)):
             return Probabilities(value, np.ones(value.shape[:-1]), 1e3)
         return _Entries(value)
 
@@ -365,10 +353,7 @@ class ReadersNumbers(Parts):
         step = BY_DIFFERENCES.step * (np.arange(len(self.size)) == j)
         try:
             with np.errstate(all="ignore"):
-                return [
-                    objective(self.moved(t + step)),
-                    objective(self.moved(t - step)),
-                ]
+                return [objective(self.moved(u)) for u in (t + step, t - step)]
         except (ValueError, ArithmeticError):
             return [math.nan] * 2
 
@@ -383,9 +368,7 @@ class ReadersNumbers(Parts):
         *new, _ = super().at(t * self.units)
         if self.by_vector:
             return coordinates.from_vector(new[0], self.thing, self.data)
-        return coordinates.rebuilt(
-            self.thing, dict(zip(self.places, new, strict=True)).get
-        )
+        return rebuilt(self.thing, dict(zip(self.places, new, strict=True)).get)
 
 
 class OwnPart(ReadersNumbers):
@@ -393,12 +376,9 @@ class OwnPart(ReadersNumbers):
 
     def __init__(self, start: Own, fit: AtFit) -> None:
         self.start, family = start, start.family()
+        defaults = {p: getattr(type(family), p[0], ()) for p in arrays(family)}
         places = [
-            place
-            for place in coordinates.arrays(family)
-            if not np.array_equal(
-                getattr(type(family), place[0], ()), coordinates.at(family, place)
-            )
+            p for p, v in defaults.items() if not np.array_equal(v, at(family, p))
         ]
         super().__init__(family, places, partial(_expected_log_density, fit.sums))
         self.free &= "own" not in fit.held
@@ -412,10 +392,10 @@ class OwnPart(ReadersNumbers):
 
 def _expected_log_density(sums: Any, family: Any) -> float:
     with np.errstate(all="ignore"):  # a row may be impossible where it has no weight
-        terms = (
-            np.sum(r.T * family.logpdf(X), where=r.T > 1e-20) for X, r in sums if len(X)
+        seen = ((X, r.T) for X, r in sums if len(X))
+        return float(
+            sum(np.sum(r * family.logpdf(X), where=r > 1e-20) for X, r in seen)
         )
-        return float(sum(terms))
 
 
 PARTS: dict[type, Any] = {
@@ -423,7 +403,6 @@ PARTS: dict[type, Any] = {
     Dense: DensePart,
     LowRank: LowRankPart,
     Own: OwnPart,
-    Poisson: PoissonPart,
 }
 
 
@@ -434,16 +413,15 @@ class ExactScore(Parameterisation):
         self, model: Model, data: Data, at_floor: bool, fixed: tuple[str, ...]
     ) -> None:
         self.fitted, self.data, start = model, data, model._in_units_of(data)
-        names = held(fixed)
         floor = at_floor * (model._floor or model._default_floor or FLOOR)
-        if "emissions" in names:
-            names += "means", "variances", "probabilities", "rates", "own"
         self.start, emissions = start, [e for _, e in start.emission.parts()]
+        if "emissions" in (names := held(fixed)):
+            names += [name for e in emissions for name in e.n_free()]
         start = self._with([e._with(floor=floor) for e in emissions])
         s, self.log_likelihood = start.e_step(data)
         N, n_rows = np.maximum(s.N, 1e-3 * data.weight_unit), max(data.n, data.n_rows)
         parts = [
-            PARTS[type(e)](e, AtFit(N, sums, names, n_rows))
+            PARTS.get(type(e), PositivePart)(e, AtFit(N, sums, names, n_rows))
             for e, sums in _each(start, s)
         ]
         for i, part in enumerate(parts):
@@ -452,11 +430,9 @@ class ExactScore(Parameterisation):
                 part.hold_pressed(_each(raised, raised.e_step(data)[0])[i][1])
         super().__init__([self._table(s.counts, names, n_rows), *parts])
         self.precision = BY_DIFFERENCES if Own in map(type, emissions) else EXACT
-        variances = [
-            e.least_variances().min() for e in emissions if isinstance(e, Gaussians)
-        ]
+        gaussians = (e for e in emissions if isinstance(e, Gaussians))
         lost = np.spacing(np.abs(model._latent.emission.centres())) / data.scale
-        lost /= np.sqrt(min(variances, default=1))
+        lost /= np.sqrt(min((e.least_variances().min() for e in gaussians), default=1))
         self.slack, self.rounding = data.n * np.square(lost).sum(), float(lost.max())
 
     def _table(self, counts: Array, held: list[str], n_rows: float) -> Probabilities:
@@ -477,9 +453,8 @@ class ExactScore(Parameterisation):
 
     def _with(self, emissions: list[Any]) -> Latent:
         columns = (own for own, _ in self.start.emission.parts())
-        return self.start._with(
-            emission=product_of([*zip(columns, emissions, strict=True)])
-        )
+        parts = [*zip(columns, emissions, strict=True)]
+        return self.start._with(emission=product_of(parts))
 
     def _latent(self, t: Array) -> Latent:
         p, *emissions = self.at(t)
@@ -507,7 +482,7 @@ class ByDifferences(ReadersNumbers, Parameterisation):
     def __init__(self, model: Any, data: Any, fixed: tuple[str, ...]) -> None:
         self.fitted, self.steps = model, Steps(data, fixed)
         self.precision = BY_DIFFERENCES
-        if not (places := [*coordinates.arrays(model)]):
+        if not (places := [*arrays(model)]):
             raise ValueError(
                 f"{type(model).__name__} is not a dataclass with fields of floats or "
                 "arrays, so its parameters have no names. Make it one."
@@ -519,14 +494,14 @@ class ByDifferences(ReadersNumbers, Parameterisation):
 
     def _is_setting(self, place: Path) -> bool:
         """Whether the M-step hands this array back as it found it."""
-        value = coordinates.at(self.fitted, place)
+        value = at(self.fitted, place)
         nudged = np.asarray(value * (1 - 1e-7) if value.any() else value + 1e-7)
         try:
-            moved = coordinates.rebuilt(self.fitted, {place: nudged}.get)
+            moved = rebuilt(self.fitted, {place: nudged}.get)
             new = self.steps.m_step(self.steps.e_step(moved))
         except (ValueError, ArithmeticError):
             return False
-        return np.array_equal(coordinates.at(new, place), nudged)
+        return np.array_equal(at(new, place), nudged)
 
     def _objective(self, model: Any) -> float:
         return self.steps.e_step(self.steps.hold(model, self.fitted)).objective

@@ -15,7 +15,6 @@ import numpy as np
 from ..base import Array, Frozen, Index
 from ..data import Data, standardise
 from ..data.blocks import Block, Query
-from ..data.sequences import Timeline
 from ..data.table import Table, refuse_covariance_matrix
 from ..emissions.base import Emission
 
@@ -113,21 +112,21 @@ class Latent(Frozen, ABC):
     def K(self) -> int:
         return int(getattr(self, self.names[0]).shape[-1])
 
-    def timeline(self, table: Table, lengths: Any) -> Timeline:
-        """The rows in the order that the model needs."""
-        return Timeline(table, None, slice(None))
+    def ordered(self, table: Table, lengths: Any) -> Table:
+        """The rows, checked, in the order that the model needs."""
+        self.emission.check(table.values, table.columns)
+        return table
 
-    def arranged(self, timeline: Timeline, sample_weight: Any) -> Data:
+    def arranged(self, table: Table, sample_weight: Any) -> Data:
         """The rows as the E-step reads them."""
-        table, starts, _ = timeline
-        if starts is not None and sample_weight is not None:
+        if table.starts is not None and sample_weight is not None:
             raise ValueError(
                 "sample_weight has no meaning in a chain, where a row is a step in "
                 "time. To leave one out, make it NaN; to count a sequence twice, "
                 "repeat it and pass lengths."
             )
         refuse_covariance_matrix(table)
-        return standardise(table, sample_weight, self.emission.layout(), starts)
+        return standardise(table, sample_weight, self.emission.layout())
 
     def constrained(self, data: Data, floor: Any, held: Collection[str]) -> Self:
         """The nearest model that an M-step on these data could give."""

@@ -9,7 +9,7 @@ import numpy as np
 from ..base import Array, Index
 from ..data import Data
 from ..data.blocks import BLOCK_ENTRIES, Query
-from ..data.sequences import Timeline, in_time_order
+from ..data.sequences import in_time_order
 from ..data.table import Table
 from ..emissions.base import Emission
 from ..steps import hmm
@@ -94,8 +94,8 @@ class Chain(Latent):
         pi, A = self._raised(p[..., 0, :]), p[..., 1:, :]
         return type(self)(pi, A, emission, self.initial_floor)
 
-    def timeline(self, table: Table, lengths: Any) -> Timeline:
-        return in_time_order(table, lengths)
+    def ordered(self, table: Table, lengths: Any) -> Table:
+        return in_time_order(super().ordered(table, lengths), lengths)
 
     def constrained(self, data: Data, floor: Any, held: Collection[str]) -> Self:
         new = super().constrained(data, floor, held)

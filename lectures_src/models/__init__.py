@@ -235,8 +235,8 @@ class Model(Distribution):
         return new
 
     def _read(self, X: Any, sample_weight: Any = None, lengths: Any = None) -> Data:
-        timeline = self._timeline(X, lengths, sample_weight)[0]
-        return self._latent.arranged(timeline, sample_weight)
+        table = self._table(X, lengths, sample_weight)
+        return self._latent.arranged(table, sample_weight)
 
     @cached_property
     def _standard(self) -> tuple[Any, Any]:

@@ -14,8 +14,7 @@ from ..base import Array, Columns, Frozen, Index, Seed
 from ..base.checks import as_columns, as_count
 from ..data.blocks import Query
 from ..data.categories import decode
-from ..data.sequences import Timeline
-from ..data.table import matched
+from ..data.table import Table, matched
 from ..emissions.base import Emission
 from ..latent import Latent
 from ..latent.mixture import Mixing
@@ -28,7 +27,7 @@ class Distribution(Frozen, ABC):
     # What a fit knows besides its fields. Rounding takes ``_remainder`` from the means:
     # near 1.7e9 up to 1e-7, which can be many deviations of a narrow component.
     _remainder: Array | float = 0.0
-    _roots = _noise = None  # as in ``Normal``
+    _roots = _noise = None  # as in ``GaussianFields``
     _floor = 0.0
     _n_free: int | None = None
 
@@ -55,12 +54,12 @@ class Distribution(Frozen, ABC):
         In a chain it is given the rows before it in its sequence, and so scores a
         forecast one step ahead. ``lengths`` matters only there.
         """
-        rows, steps, _ = self._query(X, lengths)
+        rows = self._query(X, lengths)
         logpdf = np.empty(rows.T)
         for block, _, _, own in self._centred.infer(rows):
             logpdf[block.rows] = own
         logpdf[rows.table.n_missing == len(self._centre)] = 0
-        return logpdf[steps]
+        return logpdf[rows.table.given_rows]
 
     def log_likelihood(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:
         """The log-density of all the rows together: the sum of ``logpdf``."""
@@ -72,17 +71,16 @@ class Distribution(Frozen, ABC):
         A missing category gets its likeliest value. Filled values suit prediction, but
         vary less than real ones: to analyse them, use :func:`multiple_imputations`.
         """
-        rows, steps, order = self._query(X, lengths)
-        values, emission = rows.table.values.copy(), self._centred.emission
+        table = (rows := self._query(X, lengths)).table
+        values, emission = table.values.copy(), self._centred.emission
         for block, cache, r, _ in self._centred.infer(rows):
             if not block.complete:
                 given, guess = values[block.rows], emission.filled(block, cache, r).T
                 guess = guess + self._centre
                 values[block.rows] = np.where(np.isnan(given), guess, given)
-        filled = decode(values[steps], emission.column_categories())
-        if (np.diff(order) < 0).any():
-            filled = filled[:, np.argsort(order)]
-        return filled[:, 0] if len(order) == 1 and np.ndim(X) == 1 else filled
+        filled = decode(values, table.categories)[table.given_rows]
+        filled = filled[:, table.given_columns]
+        return filled[:, 0] if filled.shape[1] == 1 and np.ndim(X) == 1 else filled
 
     def sample(self, n: int, rng: Seed = None, *, return_states: bool = False) -> Any:
         """Generate n rows; from a chain, one sequence. ``rng`` makes it repeatable.
@@ -122,20 +120,15 @@ class Distribution(Frozen, ABC):
         ones = np.ones_like(origin)
         return self._latent.mapped(-origin, ones).mapped(self._remainder * ones, ones)
 
-    def _timeline(
-        self, X: Any, lengths: Any, sample_weight: Any = None
-    ) -> tuple[Timeline, Index]:
-        """The rows as this model reads them, and where each column came from."""
-        emission = self._latent.emission
-        known = emission.column_categories()
-        table, order = matched(X, self.columns, len(known), known, sample_weight)
-        emission.check(table.values, table.columns)
-        return self._latent.timeline(table, lengths), order
+    def _table(self, X: Any, lengths: Any = None, sample_weight: Any = None) -> Table:
+        """The rows and the columns, in the order in which this model reads them."""
+        known = self._latent.emission.column_categories()
+        table = matched(X, self.columns, len(known), known, sample_weight)
+        return self._latent.ordered(table, lengths)
 
-    def _query(self, X: Any, lengths: Any = None) -> tuple[Query, Index | slice, Index]:
-        (table, starts, steps), order = self._timeline(X, lengths)
+    def _query(self, X: Any, lengths: Any = None) -> Query:
         layout = self._latent.emission.layout()
-        return Query(table, layout, self._centre, starts), steps, order
+        return Query(self._table(X, lengths), layout, self._centre)
 
     def _like(self, latent: Latent, columns: Columns, **known: Any) -> Self:
         """This model with other parameters, keeping any fields of a subclass."""
@@ -171,7 +164,7 @@ class Independent(Distribution):
             x = x.to_frame().T if named else np.asarray(x)[None]
         elif np.ndim(x) == 1:
             x = [x] if isinstance(x, list | tuple) else np.asanyarray(x)[None]
-        table = (rows := self._query(x)[0]).table
+        table = (rows := self._query(x)).table
         missing = np.isnan(table.values[0])
         if len(table.values) > 1 or not missing.any():
             raise ValueError(
@@ -194,11 +187,11 @@ class Discrete(Distribution):
         In a chain that is all of the row's sequence. A row that no component could give
         goes to those for which it has the fewest impossible values.
         """
-        rows, steps, _ = self._query(X, lengths)
+        rows = self._query(X, lengths)
         r = np.empty((rows.T, self._latent.K))
         for block, _, own, _ in self._centred.infer(rows):
             r[block.rows] = own.T
-        return r[steps]
+        return r[rows.table.given_rows]
 
     def predict(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Index:
         """Each row's likeliest component, counted from 0, whatever values it lacks."""

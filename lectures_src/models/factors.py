@@ -60,12 +60,9 @@ class ObliqueFactors(_Oblique):
             "These are the coefficients of the standardised columns on the factors. "
             "They are not correlations, and can exceed 1."
         )
-        structure = "These are the correlations of the columns with the factors."
         tables = [
             SummaryTable("pattern", names, factors, L, formats=".3f", note=pattern),
-            SummaryTable(
-                "structure", names, factors, L @ Phi, formats=".3f", note=structure
-            ),
+            _loadings("structure", names, L @ Phi, {}),
             SummaryTable("factor correlations", factors, factors, Phi, formats=".3f"),
             _communalities(names, (L @ Phi * L).sum(axis=1)),
         ]
@@ -102,7 +99,7 @@ class _LinearGaussian(Independent, Model):
 
     def transform(self, X: ArrayLike) -> Array:
         """n x k scores: E[z | o] for each row, whatever values it lacks."""
-        rows, factors = self._query(X)[0], self._centred.emission
+        rows, factors = self._query(X), self._centred.emission
         assert isinstance(factors, LowRank)
         Z = np.empty((rows.T, self.loadings.shape[1]))
         for block, posterior, _, _ in self._centred.infer(rows):
@@ -146,9 +143,8 @@ class ProbabilisticPCA(_LinearGaussian):
 
     def _emission(self) -> LowRank:
         noise = np.full((1, len(self.mean)), self.noise_variance)
-        return LowRank(
-            self.mean[None], self.loadings[None], noise, 1, (COMPONENTS, COLUMNS)
-        )
+        shared = COMPONENTS, COLUMNS
+        return LowRank(self.mean[None], self.loadings[None], noise, 1, shared)
 
     def _fields(self, emission: LowRank, columns: Columns) -> dict[str, Any]:
         mean, W, noise = emission.means[0], emission.loadings[0], emission.noise[0, 0]
@@ -327,9 +323,8 @@ class FactorMixture(MixtureModel):
         return self._emission().covariances
 
     def _rotated(self, turn: rotation.Turn) -> Self:
-        each = zip(
-            self.loadings, np.sqrt(self._emission().variances)[..., None], strict=True
-        )
+        deviations = np.sqrt(self._emission().variances)[..., None]
+        each = zip(self.loadings, deviations, strict=True)
         return self._with(loadings=np.array([turn(W / sd) * sd for W, sd in each]))
 
     def _emission(self) -> LowRank:
@@ -360,10 +355,8 @@ def _loadings(
 
 
 def _communalities(rows: Sequence[str], communalities: Array) -> SummaryTable:
-    cells, headings = (
-        np.c_[communalities, 1 - communalities],
-        ("communality", "uniqueness"),
-    )
+    headings = "communality", "uniqueness"
+    cells = np.column_stack([communalities, 1 - communalities])
     return SummaryTable("communalities", rows, headings, cells, formats=".3f")
 
 

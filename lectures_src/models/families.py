@@ -11,7 +11,7 @@ from ..emissions import column_number
 from ..emissions.base import Emission
 from ..emissions.categorical import Categorical
 from ..emissions.gaussian import Gaussians
-from ..emissions.normal import Normal, gaussians_of
+from ..emissions.normal import Normal
 from ..emissions.own import Own
 from ..emissions.product import product_of
 from . import Model, fitted_by
@@ -85,7 +85,7 @@ class _AnyFamily(Model):
 
 def _as_emission(family: Any, K: int, d: int) -> Emission:
     if isinstance(family, Normal):
-        return gaussians_of(family)
+        return family._emission()
     built_in = isinstance(family, Emission)
     return family if built_in else Own(type(family), (family,), K, d)
 

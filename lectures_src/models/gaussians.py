@@ -1,17 +1,16 @@
 """The Gaussian, the Gaussian mixture, and the chain with a Gaussian in each state."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..base import Array, Columns
-from ..base.checks import as_parameter, has_room, require_room
+from ..base.checks import as_parameter
 from ..base.summary import Measured, SummaryTable, labels
-from ..emissions.gaussian import Dense, Gaussians, covariance_table
-from ..emissions.normal import Normal, check_covariances, gaussian_fields, gaussians_of
+from ..emissions.gaussian import Dense, covariance_table
+from ..emissions.normal import GaussianFields, check_covariances
 from . import Model, fitted_by
 from .distribution import Independent
 from .structures import ChainModel, MixtureModel
@@ -60,65 +59,9 @@ class Gaussian(Independent, Model):
         yield SummaryTable("correlations", names, names, correlations, formats=".3f")
 
 
-class _GaussianComponents(Model):
-    """The fields of a ``Normal``, as a model's own."""
-
-    means: Array
-    covariances: Array
-    covariance_type: str
-
-    @cached_property
-    def variances(self) -> Array:
-        """K x d: the diagonals of ``covariances``.
-
-        A fitted diagonal or spherical model holds only these, however large d is.
-        """
-        if self._noise is None:
-            return self.covariances.diagonal(0, 1, 2)
-        return self._noise
-
-    def _check_gaussians(self, K: int) -> None:
-        means = as_parameter("means", self.means, (K, None))
-        self._check_columns(means.shape[1], getattr(self.means, "columns", None))
-        checked = Normal(means, self.covariances, self.covariance_type)
-        self._set(means=means, covariances=checked.covariances)
-
-    def _emission(self) -> Gaussians:
-        return gaussians_of(self)
-
-    def _fields(self, emission: Gaussians, columns: Columns) -> dict[str, Any]:
-        return gaussian_fields(emission)
-
-    def _with(self, **changes: Any) -> Any:
-        new = super()._with(**changes)
-        if "_noise" in changes:
-            vars(new).pop("covariances", None)  # they are made on request
-        return new
-
-    @cached_property
-    def _covariances(self) -> Array:
-        K, d = self.means.shape
-        require_room(K, d, "These are diagonal: ask for variances.")
-        return as_parameter("covariances", self._emission().covariances, (K, d, d))
-
-    if not TYPE_CHECKING:  # or mypy would accept any misspelt attribute
-
-        def __getattr__(self, name: str) -> Any:
-            if name == "covariances" and self._noise is not None:
-                return self._covariances
-            return object.__getattribute__(self, name)
-
-    def __repr__(self) -> str:
-        shown = [f.name for f in fields(self)]  # type: ignore[arg-type]
-        if "covariances" not in vars(self) and not has_room(*self.means.shape):
-            shown[shown.index("covariances")] = "variances"
-        listed = ", ".join(f"{name}={getattr(self, name)!r}" for name in shown)
-        return f"{type(self).__qualname__}({listed})"
-
-
 @fitted_by("fit_mixture(X, n_components)")
 @dataclass(frozen=True, eq=False, repr=False)
-class GaussianMixture(_GaussianComponents, MixtureModel):
+class GaussianMixture(GaussianFields, MixtureModel):
     """Choose component c with probability ``weights[c]``, then draw from its Gaussian.
 
     ``means`` is K x d, and ``covariances`` is K x d x d for every ``covariance_type``:
@@ -138,12 +81,13 @@ class GaussianMixture(_GaussianComponents, MixtureModel):
     columns: Columns = None
 
     def __post_init__(self) -> None:
-        self._check_gaussians(self._check_probabilities())
+        names = getattr(self.means, "columns", None)
+        self._check_columns(self._check_gaussians(self._check_probabilities()), names)
 
 
 @fitted_by("fit_hmm(X, n_states)")
 @dataclass(frozen=True, eq=False, repr=False)
-class GaussianHMM(_GaussianComponents, ChainModel):
+class GaussianHMM(GaussianFields, ChainModel):
     """A mixture with a memory: each step's state depends on the state before it.
 
     The first state is c with probability ``initial[c]``, and state a is followed by c
@@ -172,7 +116,8 @@ class GaussianHMM(_GaussianComponents, ChainModel):
     _memoryless = GaussianMixture
 
     def __post_init__(self) -> None:
-        self._check_gaussians(self._check_probabilities())
+        names = getattr(self.means, "columns", None)
+        self._check_columns(self._check_gaussians(self._check_probabilities()), names)
 
     def _tables(self, measured: Measured) -> Iterator[SummaryTable]:
         yield from super()._tables(measured)

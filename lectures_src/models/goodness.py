@@ -143,11 +143,11 @@ def likelihood_ratio(
     n = getattr(X, "n", None) if n is None and hasattr(X, "matrix") else n
     if n is not None:
         table, sample_weight = rows_for_covariance(X, n, sample_weight)
-        X = model._timeline(table, None)[0].table.values + model.mean
-    timeline = model._timeline(X, None)[0]
-    n = len(timeline.table.values) if sample_weight is None else np.sum(sample_weight)
+        X = model._table(table).values + model.mean
+    table = model._table(X)
+    n = len(table.values) if sample_weight is None else np.sum(sample_weight)
     if n > d:  # and else X may be a covariance matrix, which has its own refusal
-        n = (data := model._latent.arranged(timeline, sample_weight)).n
+        n = (data := model._latent.arranged(table, sample_weight)).n
     if n <= d:
         raise ValueError(
             f"The test needs more rows than columns, but has {n:g} for {d}. If X is a "

@@ -12,6 +12,7 @@ from ..base import Array, Columns, Index
 from ..base.checks import as_count, as_probabilities, plural
 from ..base.summary import Measured, SummaryTable
 from ..data.sequences import refuse_unstacked
+from ..data.table import Table
 from ..diagnostics import noun_for
 from ..latent import Latent, scan
 from ..latent.chain import Chain
@@ -93,13 +94,13 @@ class ChainModel(Discrete, Model):
 
     def viterbi(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Index:
         """The states of the likeliest path, which need not each be the likeliest."""
-        rows, steps, _ = self._query(X, lengths)
-        return scan.viterbi(*self._chain.evidence(rows))[steps]
+        rows = self._query(X, lengths)
+        return scan.viterbi(*self._chain.evidence(rows))[rows.table.given_rows]
 
     def filter(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Array:
         """n x K: the probability of each state, given only the rows up to that one."""
-        rows, steps, _ = self._query(X, lengths)
-        return scan.filtered(*self._chain.evidence(rows)).T[steps]
+        rows = self._query(X, lengths)
+        return scan.filtered(*self._chain.evidence(rows)).T[rows.table.given_rows]
 
     def forecast(
         self, X: ArrayLike, ahead: int = 1, *, lengths: ArrayLike | None = None
@@ -111,7 +112,7 @@ class ChainModel(Discrete, Model):
         sequences, it continues the last.
         """
         moves = scan.power(self._chain.transitions, as_count("ahead", ahead))
-        now = scan.smooth(*self._chain.evidence(self._query(X, lengths)[0])).r[:, -1]
+        now = scan.smooth(*self._chain.evidence(self._query(X, lengths))).r[:, -1]
         mixture = Mixing(mixing_weights(now @ moves), self._latent.emission)
         blank = object.__new__(self._memoryless)
         return blank._like(mixture, self.columns, _remainder=self._remainder)
@@ -143,9 +144,9 @@ class ChainModel(Discrete, Model):
             counts[name] -= zeros
         return counts
 
-    def _timeline(self, X: Any, lengths: Any, sample_weight: Any = None) -> Any:
+    def _table(self, X: Any, lengths: Any = None, sample_weight: Any = None) -> Table:
         refuse_unstacked(X)
-        return super()._timeline(X, lengths)
+        return super()._table(X, lengths)
 
     def _measure(self, s: Statistics, at_optimum: bool) -> Measured:
         m, shares = round(s.sums.counts[0].sum()), mixing_weights(s.sums.counts.sum(0))

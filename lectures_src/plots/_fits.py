@@ -1,6 +1,6 @@
 """Pictures of fits, and of their parameters."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,7 +76,7 @@ def bic(fits: Any, *, ax: Axes | None = None) -> Axes:
     ['mixture, full', 'lowest']
     """
     is_selection = hasattr(fits, "best")
-    candidates = _from_selection(fits) if is_selection else _from_fits(fits)
+    candidates = _candidates(fits)
     if not candidates:
         raise ValueError("There are no fits to compare.")
 
@@ -113,31 +113,22 @@ def bic(fits: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _from_selection(selection: Any) -> list[_Candidate]:
-    """Read the table, whose rows are named like "K = 2" or "tied, K = 2"."""
-    table, candidates = selection.table, []
-    kind, _, unit = _describe(selection.best.model)
-    for row in table.rows:
-        covariance_type, comma, _ = row.rpartition(", ")
-        own = f"mixture, {covariance_type}" if comma else kind
-        size, score = int(row.split()[-1]), table[row, "BIC"]
-        if not np.isnan(score):  # or it was never fitted
-            candidates.append(_Candidate(own, size, unit, score, table[row, "verdict"]))
-    return candidates
-
-
-def _from_fits(fits: Iterable[Any] | Mapping[Any, Any]) -> list[_Candidate]:
-    candidates = []
-    for fit in fits.values() if isinstance(fits, Mapping) else fits:
-        if not isinstance(fit, ls.Fit):
-            raise ValueError("Expected fits, not their models, which have no BIC.")
-        kind, size, unit = _describe(fit.model)
-        collapsed = fit.at_floor and unit in ("components", "states")
-        verdict = "on the floor" if collapsed else "higher BIC"
-        candidates.append(_Candidate(kind, size, unit, fit.bic, verdict))
-    sound = (c for c in candidates if c.verdict == "higher BIC")
+def _candidates(given: Any) -> list[_Candidate]:
+    """A selection's table has its verdicts, and lists its fits before the rest."""
+    fits = getattr(given, "fits", given)
+    fits = [*(fits.values() if isinstance(fits, Mapping) else fits)]
+    if not all(isinstance(fit, ls.Fit) for fit in fits):
+        raise ValueError("Expected fits, not their models, which have no BIC.")
+    found = [_Candidate(*_describe(fit.model), fit.bic, "higher BIC") for fit in fits]
+    if hasattr(given, "best"):
+        verdicts = given.table["verdict"]
+        return [c._replace(verdict=v) for c, v in zip(found, verdicts, strict=False)]
+    for i, fit in enumerate(fits):
+        if fit.at_floor and found[i].unit in ("components", "states"):
+            found[i] = found[i]._replace(verdict="on the floor")
+    sound = (c for c in found if c.verdict == "higher BIC")
     lowest = min(sound, key=lambda c: c.bic, default=None)
-    return [c._replace(verdict="chosen") if c is lowest else c for c in candidates]
+    return [c._replace(verdict="chosen") if c is lowest else c for c in found]
 
 
 def _describe(model: Any) -> tuple[str, int, str]:
@@ -229,8 +220,7 @@ def loadings(
             expected = "a factor analysis, a probabilistic PCA or the result of pca"
             raise wrong_model(expected, model)
     d, k = W.shape
-    own = model.columns
-    labels = column_names(own if names is None else names, d)
+    labels = column_names(model.columns if names is None else names, d)
     height = max(1 + 0.18 * min(d, MOST_LABELS), 2.6)
     ax = ax or new_axes((min(3.2 + 0.5 * k, 7.5), height))
 

@@ -13,6 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 
 import lectures_src as ls
 
+from ..base import Array, Columns, Mask
+from ..data.categories import encode
+from ..data.table import split_columns
+from ..emissions import column_number
+from ..emissions.gaussian import Dense
 from ._style import (
     COLOURS,
     MOST_LABELS,
@@ -23,36 +28,19 @@ from ._style import (
     wrong_model,
 )
 
-Array = NDArray[np.floating[Any]]
-
 _MOST_PATTERNS = 15
 _TIME_TICKS = 6
 _PITCH = 1.12  # from one image to the next, in image widths
 _SHADES = mpl.colors.LinearSegmentedColormap.from_list("gaps", ["0.93", "#003A5C"])
 
 
-def _read(X: Any) -> tuple[NDArray[Any], NDArray[np.bool_], list[str] | None]:
-    """Any table's n x d cells, which of them are missing, and its columns' names."""
-    if hasattr(X, "to_frame") and X.ndim == 1 and X.name is not None:
-        X = X.to_frame()
-    names = getattr(X, "columns", None)
-    # NumPy would turn a list's NaN into the word "nan", to match the text beside it.
-    masked: Any = np.ma.asarray(X, object if isinstance(X, list | tuple) else None)
-    if masked.ndim not in (1, 2) or masked.size == 0:
-        raise ValueError(f"X must be a table with rows, but has shape {masked.shape}.")
-    cells = np.asarray(masked).reshape(len(masked), -1)
-    numeric = cells.dtype.kind in "biufmM"
-    missing = np.isnan(cells) if numeric else np.vectorize(_is_missing)(cells)
-    missing |= np.ma.getmaskarray(masked).reshape(cells.shape)
-    return cells, missing, None if names is None else [str(name) for name in names]
-
-
-def _is_missing(cell: Any) -> bool:
-    if isinstance(cell, list | tuple | np.ndarray):
-        raise ValueError("The rows of X differ in length. Pad short ones with NaN.")
-    if isinstance(cell, str):
-        return not cell.strip()
-    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+def _read(X: Any) -> tuple[Columns, list[Any], Mask]:
+    """Any table's names and columns, and which of its n x d cells are missing."""
+    columns, cells = split_columns(X)
+    codes = [
+        c if c.dtype == float else encode(c, "X", (), True, False)[0] for c in cells
+    ]
+    return columns, cells, np.isnan(np.column_stack(codes))
 
 
 def gaps(X: ArrayLike, *, ax: Axes | None = None) -> Axes:
@@ -67,7 +55,7 @@ def gaps(X: ArrayLike, *, ax: Axes | None = None) -> Axes:
     >>> [label.get_text() for label in ax.get_yticklabels()]
     ['111', '35', '5', '2']
     """
-    _, missing, columns = _read(X)
+    columns, _, missing = _read(X)
     d = missing.shape[1]
     bits = np.ascontiguousarray(np.packbits(missing, axis=1))
     keys = bits.view(f"V{bits.shape[1]}")[:, 0]  # one sortable value for each row
@@ -226,39 +214,36 @@ def mixture_ellipses(
     """
     if not isinstance(model, ls.GaussianMixture | ls.FactorMixture):
         raise wrong_model("a mixture", model)
-    K, d = model.means.shape
-    owner = model.responsibilities(X).argmax(axis=1)  # this also checks X
-    _, missing, given = _read(X)
-    known = model.columns or given
-    columns = [columns] if isinstance(columns, str) else columns
-    chosen = _best_apart(model) if columns is None else columns
-    if len(chosen) not in (1, 2):
-        raise ValueError(f"Choose one or two of the model's columns, not {chosen!r}.")
-    which = [_position(column, known, d) for column in chosen]
-    means, covariances = model.means[:, which], _covariances(model, which)
+    (K, d), table = model.means.shape, model._table(X)
+    gaussians: Any = model._emission()
+    if columns is None:  # the most variance between the components, for that within
+        between = model.weights @ np.square(model.means - model.weights @ model.means)
+        ratio = between / (model.weights @ gaussians.variances)
+        which = sorted(np.argsort(-ratio, kind="stable")[:2].tolist())
+    else:
+        chosen = [columns] if isinstance(columns, str) else columns
+        which = [column_number(key, table.columns, d, "columns=") for key in chosen]
+    if len(which) not in (1, 2):
+        raise ValueError(f"Choose one or two of the model's columns, not {columns!r}.")
+    # Without forming d x d: only the noise is missing from a product of loadings.
+    roots = gaussians.roots if isinstance(gaussians, Dense) else gaussians.loadings
+    means, covariances = model.means[:, which], roots[:, which] @ roots[:, which].mT
+    diagonal = range(len(which))
+    covariances[:, diagonal, diagonal] = gaussians.variances[:, which]
     labels = [f"component {c} ({weight:.0%})" for c, weight in enumerate(model.weights)]
-    names = column_names(known, d)
-    # X may have the model's columns in another order.
-    in_X = which
-    if given and known and given != list(known):
-        in_X = [given.index(known[j]) for j in which]
-    points, hollow = (
-        model.impute(X).reshape(-1, d)[:, in_X],
-        missing[:, in_X].any(axis=1),
-    )
+    names, points = column_names(table.columns, d), model.impute(table.values)[:, which]
+    hollow = np.isnan(table.values[:, which]).any(axis=1)
 
     ax = ax or new_axes()
     if len(which) == 1:
         sds = covariances[:, 0] ** 0.5
         _densities(ax, points[~hollow, 0], model.weights, means, sds, labels)
     else:
-        colours = np.char.add("C", owner.astype(str))
+        colours = np.char.add("C", model.predict(table.values).astype(str))
         x, y = points.T
         ax.scatter(x[~hollow], y[~hollow], s=10, c=colours[~hollow], alpha=0.5, lw=0)
         if hollow.any():
-            ax.scatter(
-                x[hollow], y[hollow], s=16, fc="none", ec=colours[hollow], lw=0.7
-            )
+            ax.scatter(x[hollow], y[hollow], 16, fc="none", ec=colours[hollow], lw=0.7)
             ax.scatter([], [], s=16, fc="none", ec="0.3", label="imputed")
         for c in range(K):
             ellipse(means[c], covariances[c], ax=ax, color=f"C{c}", label=labels[c])
@@ -266,37 +251,6 @@ def mixture_ellipses(
     ax.set_xlabel(names[which[0]], parse_math=False)
     legend_beside(ax, K)
     return ax
-
-
-def _position(column: str | int, known: Sequence[str] | None, d: int) -> int:
-    if known and column in known:
-        return known.index(column)
-    if column not in range(d):
-        raise ValueError(f"{column!r} is no column's name, nor one of 0 to {d - 1}.")
-    return int(column)
-
-
-def _best_apart(model: ls.GaussianMixture | ls.FactorMixture) -> list[int]:
-    """The two columns with the most variance between components, for that within."""
-    if isinstance(model, ls.FactorMixture):
-        within = np.square(model.loadings).sum(axis=2) + model.noise_variances
-    else:
-        within = model.variances
-    between = np.square(model.means - model.weights @ model.means)
-    ratio = (model.weights @ between) / (model.weights @ within)
-    return sorted(np.argsort(-ratio, kind="stable")[:2].tolist())
-
-
-def _covariances(
-    model: ls.GaussianMixture | ls.FactorMixture, which: list[int]
-) -> Array:
-    """The components' covariances in these columns, without forming d x d."""
-    if isinstance(model, ls.GaussianMixture):
-        if model.covariance_type in ("diag", "spherical"):
-            return model.variances[:, None, which] * np.eye(len(which))
-        return model.covariances[:, which][:, :, which]
-    W = model.loadings[:, which]
-    return W @ W.mT + np.diag(model.noise_variances[which])
 
 
 def _densities(
@@ -337,18 +291,18 @@ def states(
     if not hasattr(model, "viterbi"):
         raise wrong_model("a hidden Markov model", model)
     path, r = model.viterbi(X, lengths), model.responsibilities(X, lengths)
-    cells, missing, given = _read(X)
-    known, d, K = given or model.columns, cells.shape[1], r.shape[1]
-    j = _position(column, known, d)
-    seen = ~missing[:, j]
+    given, cells, missing = _read(X)
+    known, d, K = given or model.columns, len(cells), r.shape[1]
+    j = column_number(column, known, d, "column=")
+    values = np.asarray(cells[j])[seen := ~missing[:, j]]
 
     ax = ax or new_axes((7.5, 3.6))
     t, y = _time_axis(ax, X, len(path)), np.full(len(path), np.nan)
-    if any(isinstance(cell, str | bool | np.bool_) for cell in cells[seen, j]):
-        categories, y[seen] = np.unique(cells[seen, j].astype(str), return_inverse=True)
+    if any(isinstance(cell, str | bool | np.bool_) for cell in values):
+        categories, y[seen] = np.unique(values.astype(str), return_inverse=True)
         label_ticks(ax.yaxis, column_names(categories.tolist(), len(categories)))
     else:
-        y[seen] = cells[seen, j]
+        y[seen] = values
         ax.plot(t, y, color="0.8", linewidth=0.6)
     for c in range(K):
         ax.plot(t[path == c], y[path == c], ".", color=f"C{c}", label=f"state {c}")

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from ..base import Array, Columns, Seed
 from ..base.checks import as_columns, as_count, as_parameter, not_negative
 from ..base.messages import ConvergenceWarning, FitWarning, warn
-from ..data.table import matched, require_complete
-from .pca import complete_table, projection_data
+from ..data.table import as_table, matched
+from . import Centred, require_complete
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +48,7 @@ class LinearAutoencoder:
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
         """n x d: the points that the codes Z decode to."""
-        table, _ = matched(Z, None, len(self.encoder))
-        return self.mean + table.values @ self.decoder.T
+        return self.mean + matched(Z, None, len(self.encoder)).values @ self.decoder.T
 
     def loss(self, X: ArrayLike, weight_decay: float = 0) -> float:
         """The mean of ``|x - W V x|^2`` over centred rows, plus the penalty.
@@ -67,9 +66,8 @@ class LinearAutoencoder:
         return _backpropagate(D / np.sqrt(len(D)), self.encoder, self.decoder, gamma)
 
     def _centre(self, X: ArrayLike) -> Array:
-        table, _ = matched(X, self.columns, len(self.mean))
-        require_complete(table, "An autoencoder")
-        return table.values - self.mean
+        table = matched(X, self.columns, len(self.mean))
+        return require_complete(table, "An autoencoder").values - self.mean
 
 
 def _backpropagate(
@@ -131,11 +129,11 @@ def train_autoencoder(
     """
     max_iter, tol = as_count("max_iter", max_iter), not_negative("tol", tol)
     k = as_count("n_components", n_components)
-    data = projection_data(complete_table(X, "train_autoencoder"), k, sample_weight)
-    d, unit = data.d, data.scale[0]
-    gamma = not_negative("weight_decay", weight_decay) / unit**2
-    mean, D = data.covariance_root()
-    D[:, data.deviations == 0] = 0  # not the rounding left over from centring
+    table = require_complete(as_table(X), "train_autoencoder")
+    rows = Centred(table, k, sample_weight, summarise=True)
+    unit = rows.variances.max() or 1.0
+    gamma = not_negative("weight_decay", weight_decay) / unit
+    D, d = rows.root() / np.sqrt(unit), len(rows.mean)
     if len(D) > d:
         D = np.linalg.qr(D).R  # d rows with the same D' D, so the same loss
 
@@ -179,4 +177,4 @@ def train_autoencoder(
             "units: only axes with a larger variance than that are learnt. Lower it.",
             FitWarning,
         )
-    return LinearAutoencoder(data.origin + unit * mean, V, W, data.columns)
+    return LinearAutoencoder(rows.mean, V, W, table.columns)

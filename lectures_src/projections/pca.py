@@ -1,6 +1,5 @@
 """Principal components, by eigenvectors or by iteration, and as a generator."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -8,27 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Array, Columns, Seed
-from ..base.checks import as_count, as_weights, not_negative
+from ..base.checks import as_count, not_negative
 from ..base.linalg import leading_axes, positive_columns
 from ..base.messages import ConvergenceWarning, warn
 from ..base.summary import Summary, SummaryTable, labels
-from ..data import Data, is_constant, standardise
-from ..data.blocks import BLOCK_ENTRIES, Layout
-from ..data.table import (
-    Table,
-    as_table,
-    matched,
-    refuse_covariance_matrix,
-    require_complete,
-)
-from ..diagnostics.gaussians import (
-    N_PRINTS,
-    check_collinearity,
-    repeats,
-    warn_of_collinear,
-)
+from ..data.table import as_table, matched
+from ..diagnostics.gaussians import repeated, warn_of_collinear
 from ..models.factors import ProbabilisticPCA, explained, numbered
 from ..models.gaussians import Gaussian
+from . import Centred, require_complete
 
 SPARE = 2  # axes beyond those asked for, so that a near tie at the last does no harm
 FEWEST_ROUNDS, LEAST_SIDE = 6, 300  # below either, solving exactly is as quick
@@ -73,37 +60,34 @@ class PrincipalComponents:
 
     def transform(self, X: ArrayLike) -> Array:
         """n x k: the latent coordinates of each row's projection."""
-        table, _ = matched(X, self.columns, len(self.mean))
-        require_complete(table, "PCA")
+        table = require_complete(matched(X, self.columns, len(self.mean)), "PCA")
         return (table.values - self.mean) @ self.components.T
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
         """n x d: the points of the subspace at the latent coordinates Z."""
-        table, _ = matched(Z, None, len(self.variances))
-        return self.mean + table.values @ self.components
+        return (
+            self.mean + matched(Z, None, len(self.variances)).values @ self.components
+        )
 
 
 def _alternate(
-    pieces: list[Array], k: int, max_iter: int, tol: float, rng: Seed
+    D: Array, k: int, max_iter: int, tol: float, rng: Seed
 ) -> tuple[Array, Array, int]:
     """Solve in turn for coordinates Z and loadings W, to bring Z W' near D.
 
     Only the span of W matters, so it is kept orthonormal. Then the best Z is D W, and
-    the best W for that Z has the span of D' Z. D comes in ``pieces`` of rows.
+    the best W for that Z has the span of D' Z.
     """
-    W = np.random.default_rng(rng).standard_normal((pieces[0].shape[1], k))
-    cuts = np.cumsum([len(D) for D in pieces[:-1]], dtype=int)
+    W = np.random.default_rng(rng).standard_normal((D.shape[1], k))
     for n_iter in range(1, max_iter + 1):
         axes = np.linalg.qr(W).Q
-        Z = np.concatenate([D @ axes for D in pieces])
+        Z = D @ axes
         variances, R = leading_axes(Z, k)  # ordered axes within the subspace
-        axes, W = axes @ R, np.zeros(W.shape)
-        for D, Z_piece in zip(pieces, np.split(Z, cuts), strict=True):
-            W += D.T @ (Z_piece @ R)
+        axes, W = axes @ R, ((Z @ R).T @ D).T
         # W is now S axes. How nearly the eigen equation holds bounds the distance to
         # the limit, however slowly the iteration moves.
-        misfit = np.linalg.norm(W - axes @ (axes.T @ W), axis=0)
-        rounding = 1e-14 * np.sqrt(variances[0] * variances) + 1e-28 * variances[0]
+        misfit = np.hypot.reduce(W - axes @ (axes.T @ W))
+        rounding = 1e-14 * variances[0] ** 0.5 * variances**0.5 + 1e-28 * variances[0]
         if tol and (misfit <= tol * variances + rounding).all():
             return variances, axes, n_iter
     if tol:
@@ -114,27 +98,6 @@ def _alternate(
             ConvergenceWarning,
         )
     return variances, axes, max_iter
-
-
-def complete_table(X: ArrayLike, caller: str) -> Table:
-    """Rows that can be projected."""
-    require_complete(table := as_table(X), caller)
-    refuse_covariance_matrix(table)
-    return table
-
-
-def projection_data(
-    table: Table, k: int, sample_weight: ArrayLike | None, summarise: bool = True
-) -> Data:
-    """Check a request for the best subspace of k dimensions."""
-    layout = Layout(one_scale=True, constant_allowed=True)
-    data = standardise(table, sample_weight, layout, summarise=summarise, counted=False)
-    if k > min(data.n_rows, data.d):
-        raise ValueError(
-            f"n_components={k} is more than {data.n_rows} row(s) of {data.d} column(s) "
-            f"can give. Ask for at most {min(data.n_rows, data.d)}."
-        )
-    return data
 
 
 def pca(
@@ -169,92 +132,43 @@ def pca(
             f"method must be 'auto', 'eigen' or 'iterative', not {method!r}."
         )
     max_iter, tol = as_count("max_iter", max_iter), not_negative("tol", tol)
-    table, k = complete_table(X, "pca"), as_count("n_components", n_components)
-    if method == "auto":
-        weights = as_weights(sample_weight, len(table.values), table, counted=False)
-        if found := _few_axes(table, weights, k):
-            return found
-    # The iteration's point is to need no covariance, so it gets no summary.
-    data = projection_data(table, k, sample_weight, summarise=method != "iterative")
-    check_collinearity(data, pairs_only=True)
-    if method != "iterative":
-        mean, D = data.covariance_root()
-        (variances, axes), n_iter = leading_axes(D, k), 0
-    elif data.is_long and data.d <= 8 * k:  # Z would be much of the size of X
-        mean, D = data.covariance_root()
-        variances, axes, n_iter = _alternate([D], k, max_iter, tol, rng)
-    else:
-        mean, pieces = data.centred(in_place=True)
-        variances, axes, n_iter = _alternate(list(pieces), k, max_iter, tol, rng)
-    unit, components = data.scale[0], positive_columns(axes).T
-    mean, total = data.origin + unit * mean, np.square(unit * data.deviations).sum()
-    return PrincipalComponents(
-        mean, components, unit**2 * variances, float(total), table.columns, n_iter
+    table, k = (
+        require_complete(as_table(X), "pca"),
+        as_count("n_components", n_components),
     )
-
-
-def _few_axes(table: Table, weights: Array, k: int) -> PrincipalComponents | None:
-    """The top k axes, with no copy of the rows; None if all the axes are cheaper."""
-    X, d = table.values, table.values.shape[1]
-    n = int(np.count_nonzero(weights))
+    side, d = min(table.values.shape), table.values.shape[1]
     # About as many rounds as cost half of what all the eigenvectors would.
-    most = int(min(n, d) * (1 + 5 * min(n, d) / max(n, d)) / (24 * (k + SPARE)))
-    if most < FEWEST_ROUNDS or min(n, d) < LEAST_SIDE:
-        return None
-    shares, rng = weights / weights.sum(), np.random.default_rng(0)
-    origin, step = shares @ X, max(BLOCK_ENTRIES // d, 32)
-
-    def pieces(centred: bool = True) -> Iterator[tuple[Array, Array]]:
-        """Rows are centred in the cache, each time that they are used."""
-        for i in range(0, len(X), step):
-            rows = X[i : i + step]
-            yield rows - origin if centred else rows, shares[i : i + step]
-
-    # The drift is the rounding error of the origin.
-    drift, squares, prints = np.zeros(d), np.zeros(d), np.zeros((N_PRINTS, d))
-    for D, share in pieces():
-        drift += share @ D
-        prints += (rng.normal(size=(N_PRINTS, len(D))) * np.sqrt(share)) @ D
-        squares += share @ np.square(D, out=D)
-    spreads = (squares - drift**2).clip(0)
-    varying = np.flatnonzero(~is_constant(origin, np.sqrt(spreads)))
-    if not (total := float(spreads[varying].sum())):
-        return None
-    # A mean no larger than the spread can be taken off afterwards, and lose no digits.
-    far = bool(origin @ origin > total)
-    left = drift if far else origin + drift
-
-    def times_covariance(V: Array) -> Array:
-        """V S, in units of the total variance, where no square can overflow."""
-        W = -np.outer(V @ left, left)
-        for D, share in pieces(centred=far):
-            W += (V @ D.T * share) @ D
-        return W / total
-
-    if not (found := _krylov(times_covariance, rng.normal(size=(k + SPARE, d)), most)):
-        return None
-    warn_of_collinear(table.columns, varying[repeats(prints.T[varying])])
-    variances, axes, n_iter = found
-    mean, components = origin + drift, positive_columns(axes.T).T
+    rounds = int(side * (1 + 5 * side**2 / table.values.size) / (24 * (k + SPARE)))
+    few = method == "auto" and rounds >= FEWEST_ROUNDS and side >= LEAST_SIDE
+    # An iteration's point is to need no covariance, unless Z would be nearly as large.
+    iterates = few or (method == "iterative" and d > 8 * k)
+    rows = Centred(table, k, sample_weight, summarise=not iterates)
+    warn_of_collinear(table.columns, repeated(rows.prints.T, rows.variances, rows.n))
+    if method == "iterative":
+        variances, axes, n_iter = _alternate(rows.root(), k, max_iter, tol, rng)
+    elif few and rows.variances.any() and (found := _krylov(rows, k, rounds)):
+        variances, axes, n_iter = found
+    else:
+        (variances, axes), n_iter = leading_axes(rows.root(), k), 0
+    components, total = positive_columns(axes).T, float(rows.variances.sum())
     return PrincipalComponents(
-        mean, components, total * variances, total, table.columns, n_iter
+        rows.mean, components, variances, total, table.columns, n_iter
     )
 
 
-def _krylov(
-    times_covariance: Callable[[Array], Array], new: Array, most: int
-) -> tuple[Array, Array, int] | None:
-    """Variances, axes as rows, and rounds; or None, once ``most`` seem too few.
+def _krylov(rows: Centred, k: int, most: int) -> tuple[Array, Array, int] | None:
+    """Variances, axes and rounds; or None, once ``most`` rounds seem too few.
 
     ``_alternate`` multiplies some axes by the covariance S again and again, and keeps
     the last product. This keeps them all, and takes the best axes in their joint span.
     Lanczos's method, in SciPy's ``eigsh``, has one axis and can miss an equal variance.
     """
-    k, Q, QS, before = len(new) - SPARE, new[:0], new[:0], np.inf
+    new: Array = np.random.default_rng(0).normal(size=(k + SPARE, len(rows.mean)))
+    Q, QS, before = new[:0], new[:0], np.inf
     for n_iter in range(1, most + 1):
         for _ in range(2):  # once leaves a nearly dependent row far from orthogonal
             new = np.linalg.qr((new - new @ Q.T @ Q).T).Q.T
-        Q, new = np.vstack([Q, new]), times_covariance(new)
+        Q, new = np.vstack([Q, new]), rows.times_covariance(new)
         QS = np.vstack([QS, new])
         variances, R = np.linalg.eigh(QS @ Q.T)
         variances, R = variances[::-1][:k], R.T[::-1][:k]
@@ -262,16 +176,14 @@ def _krylov(
             return None
         # How nearly the eigen equation holds bounds the error, whatever the spectrum.
         axes = R @ Q
-        misfit = np.linalg.norm(R @ QS - variances[:, None] * axes, axis=1)
+        misfit = np.hypot.reduce(R @ QS - variances[:, None] * axes, axis=1)
         excess = (misfit / (TOL * variances + 1e-14 * variances[0])).max()
         if excess <= 1:
-            return variances, axes, n_iter
+            return variances, axes.T, n_iter
         # The pace quickens as the span grows, so allow it twice the rounds left.
-        if n_iter > 4 and np.log(excess) > 2 * (most - n_iter) * np.log(
-            before / excess
-        ):
+        pace, before = np.log(before / excess), excess
+        if n_iter > 4 and np.log(excess) > 2 * (most - n_iter) * pace:
             return None
-        before = excess
     return None
 
 
@@ -332,10 +244,9 @@ class OrthogonalNoisePCA:
 
     def transform(self, X: ArrayLike) -> Array:
         """n x k: exactly ``z = W^+ (x - mean)``; if values are missing, E[z | o]."""
-        filled = self._same.impute(X)  # z is linear in x, so its mean needs only x's
-        order = matched(X, self.columns, len(self.mean))[1]
-        centred: Array = filled[:, order] - self.mean
-        return centred @ np.linalg.pinv(self.loadings).T
+        # z is linear in x, so its mean needs only that of x.
+        filled = self._same.impute(matched(X, self.columns, len(self.mean)).values)
+        return np.asarray((filled - self.mean) @ np.linalg.pinv(self.loadings).T)
 
     def logpdf(self, X: ArrayLike) -> Array:
         """The log-density of each row's observed entries; 0 for a row of NaN only."""

@@ -1,4 +1,4 @@
-"""Each folder imports only from those above it, and fitting needs NumPy alone."""
+"""Each folder imports only from those above it, and a usual fit needs NumPy alone."""
 
 import ast
 import subprocess

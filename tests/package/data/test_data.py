@@ -30,14 +30,14 @@ def test_a_summary_far_from_the_origin_keeps_its_digits():
     assert_allclose(data.scale, (far - 1e8).std(axis=0), rtol=1e-12)
 
 
-@pytest.mark.parametrize("n", [100, 30_000])
+@pytest.mark.parametrize("n", [12, 30_000])
 def test_the_root_of_the_covariance_counts_a_missing_value_as_the_mean(n):
     X, weights = hide(two_clusters(n=n), 0.05), 1 + np.arange(n) % 3
     data = standardise(as_table(X), weights, Layout(K=1, k=1))
     D = data.covariance_root()[1]
     filled = np.nan_to_num((X - data.origin) / data.scale)
     assert_allclose(D.T @ D, np.cov(filled.T, fweights=weights, ddof=0))
-    assert len(D) == (4 if n > 100 else n)
+    assert len(D) == (4 if n > 12 else n)
 
 
 @every_model

@@ -1,7 +1,5 @@
 """BIC is drawn for classes and states as it is for components."""
 
-from types import SimpleNamespace
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -9,6 +7,7 @@ from numpy.testing import assert_allclose
 
 import lectures_src as ls
 from lectures_src import plots
+from tests.package.chains import on_a_line
 from tests.package.support import caught
 
 X = np.repeat([-1, 3, -1, 3], 15)[:, None] + np.random.default_rng(0).normal(
@@ -28,18 +27,15 @@ def test_two_groups_are_ringed(fit, rows, unit):
     assert_allclose(ax.lines[-1].get_xydata(), [[2, fits[1].bic]])
 
 
-class Table(dict):
-    rows = "K = 1", "K = 2", "K = 3", "K = 4", "K = 100"
-
-
-def test_any_selection_is_drawn_from_its_table():
-    scores = 30, 20, 10, 5, np.nan
-    verdicts = "higher BIC", "chosen", "too few rows", "on the floor", "too large"
-    table = Table()
-    for row, score, verdict in zip(Table.rows, scores, verdicts, strict=True):
-        table[row, "BIC"], table[row, "verdict"] = score, verdict
-    best = SimpleNamespace(model=SimpleNamespace(transitions=np.eye(2)))
-    ax = plots.bic(SimpleNamespace(best=best, table=table))
+def test_a_selections_verdicts_choose_the_markers():
+    fits = {
+        K: ls.Fit(
+            on_a_line(np.eye(K)[0], np.eye(K), range(K)), np.zeros(1), True, 1, bic=bic
+        )
+        for K, bic in enumerate([30, 20, 10, 5], 1)
+    }
+    faults = {3: "too few rows", 4: "on the floor", 100: "too large"}
+    ax = plots.bic(ls.Selection(fits[2], fits, faults))
     plt.close(ax.figure)
     line, hollow, cross, _, ring = (line.get_xydata() for line in ax.lines)
     assert_allclose(line, [[1, 30], [2, 20], [3, 10], [4, np.nan]])

@@ -94,7 +94,7 @@ def test_columns_are_chosen_by_name_or_position(table, mixture):
     ax = plots.mixture_ellipses(mixture.model, table, columns=[NAMES[3], 1])
     assert_array_equal(ax.collections[0].get_offsets(), table.iloc[:, [3, 1]])
     for columns in ["absent", 0], [0, 4], [0, 1, 2], []:
-        with pytest.raises(ValueError, match=r"one or two|no column's name"):
+        with pytest.raises(ValueError, match=r"one or two|but the columns are"):
             plots.mixture_ellipses(mixture.model, table, columns=columns)
 
 
@@ -247,8 +247,8 @@ def test_the_wrong_object_gets_a_message_and_no_empty_figure(table, mixture):
         ("'kind'", plots.mixture_ellipses, mixture.model, table.assign(kind="text")),
         ("pass fit.model", plots.profiles, mixture),
         ("pass fit.model", plots.states, mixture.model, table),
-        ("a table with rows", plots.gaps, []),
-        ("a table with rows", plots.gaps, np.ones((2, 2, 2))),
+        ("has no rows", plots.gaps, []),
+        ("has 3 dimensions", plots.gaps, np.ones((2, 2, 2))),
         ("differ in length", plots.gaps, [[1, 2], [3]]),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -76,5 +76,5 @@ def test_a_chain_needs_only_two_methods_and_may_emit_letters():
     ax = draw(chain, X, column="letter")
     assert [label.get_text() for label in ax.get_yticklabels()] == [AWKWARD, "z"]
     assert_allclose(points(ax, 1), [[1, 0], [2, np.nan]])
-    with pytest.raises(ValueError, match="'word' is no column's name"):
+    with pytest.raises(ValueError, match="'word', but the columns are"):
         draw(chain, X, column="word")
