@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 __all__ = ["Check"]
 
@@ -62,33 +64,28 @@ class Check:
         atol: float = 0.0,
     ) -> None:
         """Require each entry to be within ``atol + rtol * abs(expected)``."""
-        holds = np.isclose(*self._pair(what, value, expected), rtol=rtol, atol=atol)
-        self._require(holds, what, value, "", expected)
+        is_close = partial(np.isclose, rtol=rtol, atol=atol)
+        self._require(is_close, what, value, "", expected)
 
     def equal(self, what: str, value: ArrayLike, expected: ArrayLike) -> None:
         """Require equality, as of counts or labels."""
-        holds = np.equal(*self._pair(what, value, expected))
-        self._require(holds, what, value, "", expected)
+        self._require(np.equal, what, value, "", expected)
 
     def at_least(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
         """Require ``value >= limit`` in each entry."""
-        holds = np.greater_equal(*self._pair(what, value, limit))
-        self._require(holds, what, value, "at least ", limit)
+        self._require(np.greater_equal, what, value, "at least ", limit)
 
     def at_most(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
         """Require ``value <= limit`` in each entry."""
-        holds = np.less_equal(*self._pair(what, value, limit))
-        self._require(holds, what, value, "at most ", limit)
+        self._require(np.less_equal, what, value, "at most ", limit)
 
     def above(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
         """Require ``value > limit`` in each entry."""
-        holds = np.greater(*self._pair(what, value, limit))
-        self._require(holds, what, value, "above ", limit)
+        self._require(np.greater, what, value, "above ", limit)
 
     def below(self, what: str, value: ArrayLike, limit: ArrayLike) -> None:
         """Require ``value < limit`` in each entry."""
-        holds = np.less(*self._pair(what, value, limit))
-        self._require(holds, what, value, "below ", limit)
+        self._require(np.less, what, value, "below ", limit)
 
     def report(self, agreement: str) -> None:
         """Print one line that says what agreed with what."""
@@ -96,9 +93,9 @@ class Check:
             raise self._failure("nothing was compared")
         print(f"✓ {agreement[:1].upper()}{agreement[1:].removesuffix('.')}.")
 
-    def _pair(
-        self, what: str, value: ArrayLike, other: ArrayLike
-    ) -> tuple[NDArray[np.generic], NDArray[np.generic]]:
+    def _require(
+        self, test: Any, what: str, value: ArrayLike, relation: str, other: ArrayLike
+    ) -> None:
         """Only a single number is broadcast, so that a wrong shape cannot pass."""
         ours, theirs = np.asarray(value), np.asarray(other)
         if ours.size == 0:
@@ -107,25 +104,13 @@ class Check:
             raise self._failure(
                 f"{what} has shape {ours.shape}, but should have shape {theirs.shape}"
             )
-        return ours, theirs
-
-    def _require(
-        self,
-        holds: ArrayLike,
-        what: str,
-        value: ArrayLike,
-        relation: str,
-        other: ArrayLike,
-    ) -> None:
         self._compared = True
-        if np.all(holds):
+        if np.all(holds := test(ours, theirs)):
             return
         first = np.unravel_index(np.argmin(holds), np.shape(holds))
-        ours, theirs = (_show(a[first]) for a in np.broadcast_arrays(value, other))
+        got, wanted = (_show(a[first]) for a in np.broadcast_arrays(ours, theirs))
         place = f", at index [{', '.join(map(str, first))}]," if first else ""
-        raise self._failure(
-            f"{what}{place} is {ours}, but should be {relation}{theirs}"
-        )
+        raise self._failure(f"{what}{place} is {got}, but should be {relation}{wanted}")
 
     def _failure(self, fault: str) -> AssertionError:
         return CheckError(f"{self._result}: {fault}.\nLook at {self._look_at}.")
