@@ -85,12 +85,9 @@ class Progress:
         """``slow`` says that even the first step is sure to be long."""
         self.began = self.latest = time.monotonic()
         self.wanted, self.count, self.text = wanted, 0, ""
-        self.written: float | None = None
+        self.due = math.inf  # when the line is next to be written
         if wanted is None:
-            patience = 2 if size >= LARGE or sys.stderr.isatty() else 30
-            self.due = self.began + patience
-        else:
-            self.due = self.began if wanted else math.inf
+            self.due = self.began + (2 if size >= LARGE or sys.stderr.isatty() else 30)
         if wanted or (slow and wanted is None):
             self._write("EM: starting")
 
@@ -98,7 +95,7 @@ class Progress:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self.written is not None:
+        if self.text:
             self._write(self._summary() if self.count else self.text, end="\n")
 
     def report(self, log_likelihood: float) -> None:
@@ -112,15 +109,12 @@ class Progress:
         now, self.form, self.value = time.monotonic(), form, value
         long_step = self.wanted is None and now - self.latest >= LONG_STEP
         self.latest, self.count = now, self.count + 1
-        if self.written is None:
-            if now >= self.due or long_step:
-                self._write(self._summary())
-        elif now - self.written >= 0.1:
+        if now >= self.due or long_step:
             self._write(self._summary())
 
     def _summary(self) -> str:
         return self.form.format(self.count, self.latest - self.began, self.value)
 
     def _write(self, text: str, end: str = "") -> None:
-        self.text, self.written = text.ljust(len(self.text)), self.latest
+        self.text, self.due = text.ljust(len(self.text)), self.latest + 0.1
         print(f"\r{self.text}", end=end, file=sys.stderr, flush=True)

@@ -146,22 +146,17 @@ class SummaryTable:
 
     def _lines(self) -> list[str]:
         lines = self._text()[self._is_facts :]
-        labels, *columns = (
-            _padded(column, left=j == 0 or self._holds_words(j - 1))
-            for j, column in enumerate(zip(*lines, strict=True))
-        )
+        words = [  # which are aligned on the left, like the names of the rows
+            j is not None and all(isinstance(c, str | None) for c in self._cells[:, j])
+            for j in _shown(len(self.columns), MOST_COLUMNS)
+        ]
+        labels, *columns = map(_padded, zip(*lines, strict=True), [True, *words])
         blocks = [labels]
         for column in columns:  # those that do not fit go below, as in R
             if blocks[-1] != labels and _width(blocks[-1][0] + column[0]) + 4 > WIDTH:
                 blocks.append(labels)
             blocks[-1] = [f"{a}  {b}" for a, b in zip(blocks[-1], column, strict=True)]
         return [line.rstrip() for block in blocks for line in block]
-
-    def _holds_words(self, shown: int) -> bool:
-        j = _shown(len(self.columns), MOST_COLUMNS)[shown]
-        if j is None or self._cells.dtype.kind not in "OU":
-            return False
-        return all(isinstance(cell, str | None) for cell in self._cells[:, j])
 
     def _repr_html_(self) -> str:
         headings, *lines = ([html.escape(t) for t in line] for line in self._text())
