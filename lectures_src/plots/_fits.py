@@ -1,7 +1,7 @@
 """Pictures of fits, and of their parameters."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -51,14 +51,6 @@ def convergence(fit: ls.Fit[Any], *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-class _Candidate(NamedTuple):
-    kind: str
-    size: int
-    unit: str  # what the size counts
-    bic: float
-    verdict: str  # as in a selection's table
-
-
 def bic(fits: Any, *, ax: Axes | None = None) -> Axes:
     """Plot BIC against the number of components, factors or states; ring the lowest.
 
@@ -75,65 +67,52 @@ def bic(fits: Any, *, ax: Axes | None = None) -> Axes:
     >>> ax.get_legend_handles_labels()[1]
     ['mixture, full', 'lowest']
     """
-    is_selection = hasattr(fits, "best")
-    candidates = _candidates(fits)
-    if not candidates:
+    selection, fits = fits, getattr(fits, "fits", fits)
+    fits = [*(fits.values() if isinstance(fits, Mapping) else fits)]
+    if not all(isinstance(fit, ls.Fit) for fit in fits):
+        raise ValueError("Expected fits, not their models, which have no BIC.")
+    if not fits:
         raise ValueError("There are no fits to compare.")
+    kinds, sizes, units = map(np.array, zip(*map(_describe, fits), strict=True))
+    if is_selection := hasattr(selection, "best"):
+        verdicts = selection.table["verdict"][: len(fits)]  # it lists its fits first
+        floored = np.array(["floor" in verdict for verdict in verdicts])
+        hollow = ~floored & [not verdict.startswith(_BELIEVED) for verdict in verdicts]
+    else:
+        floored = np.isin(units, ["components", "states"]) & [f.at_floor for f in fits]
+        hollow = np.zeros(len(fits), bool)
+    scores = np.where(floored, np.nan, [fit.bic for fit in fits])
+    best = fits.index(selection.best) if is_selection else np.argsort(scores)[0]
 
-    ax = ax or new_axes()
-    any_hollow = False
-    for row, kind in enumerate(dict.fromkeys(c.kind for c in candidates)):
-        own = sorted(c for c in candidates if c.kind == kind)
-        sizes = np.array([c.size for c in own])
-        floored = np.array(["floor" in c.verdict for c in own])
-        hollow = ~floored & [not c.verdict.startswith(_BELIEVED) for c in own]
-        scores = np.where(floored, np.nan, [c.bic for c in own])
-        marker = _MARKERS[row % len(_MARKERS)]
-        (line,) = ax.plot(sizes, scores, marker=marker, markevery=~hollow, label=kind)
+    ax, order = ax or new_axes(), np.lexsort([scores, sizes])
+    for row, kind in enumerate(dict.fromkeys(kinds.tolist())):
+        own, marker = order[kinds[order] == kind], _MARKERS[row % len(_MARKERS)]
+        x, y, passed = sizes[own], scores[own], hollow[own]
+        (line,) = ax.plot(x, y, marker=marker, markevery=~passed, label=kind)
         colour = line.get_color()
-        if hollow.any():
-            any_hollow = True
-            ax.plot(sizes[hollow], scores[hollow], marker, color=colour, mfc="white")
-        if (lost := sizes[floored]).size:
+        if passed.any():
+            ax.plot(x[passed], y[passed], marker, color=colour, mfc="white")
+        if (lost := x[floored[own]]).size:
             top, label = np.full(lost.size, 0.97 - 0.04 * row), f"{kind}: on the floor"
             by_height = ax.get_xaxis_transform()
             ax.plot(lost, top, "x", color=colour, label=label, transform=by_height)
-    if any_hollow:
+    if hollow.any():
         ax.plot([], [], "o", color="0.35", fillstyle="none", label="passed over")
-    for c in candidates:
-        if c.verdict.startswith("chosen") and "floor" not in c.verdict:
-            label = "chosen" if is_selection else "lowest"
-            ax.plot(c.size, c.bic, "ko", markersize=13, fillstyle="none", label=label)
+    if not floored[best]:
+        label = "chosen" if is_selection else "lowest"
+        ax.plot(sizes[best], scores[best], "ko", ms=13, fillstyle="none", label=label)
     ax.margins(y=0.12)
     ax.locator_params("x", integer=True, min_n_ticks=1)
     ax.ticklabel_format(axis="y", useOffset=False)
-    ax.set_xlabel(f"Number of {' or '.join(sorted({c.unit for c in candidates}))}")
+    ax.set_xlabel(f"Number of {' or '.join(np.unique(units))}")
     ax.set_ylabel("BIC (lower is better)")
     ax.legend()
     return ax
 
 
-def _candidates(given: Any) -> list[_Candidate]:
-    """A selection's table has its verdicts, and lists its fits before the rest."""
-    fits = getattr(given, "fits", given)
-    fits = [*(fits.values() if isinstance(fits, Mapping) else fits)]
-    if not all(isinstance(fit, ls.Fit) for fit in fits):
-        raise ValueError("Expected fits, not their models, which have no BIC.")
-    found = [_Candidate(*_describe(fit.model), fit.bic, "higher BIC") for fit in fits]
-    if hasattr(given, "best"):
-        verdicts = given.table["verdict"]
-        return [c._replace(verdict=v) for c, v in zip(found, verdicts, strict=False)]
-    for i, fit in enumerate(fits):
-        if fit.at_floor and found[i].unit in ("components", "states"):
-            found[i] = found[i]._replace(verdict="on the floor")
-    sound = (c for c in found if c.verdict == "higher BIC")
-    lowest = min(sound, key=lambda c: c.bic, default=None)
-    return [c._replace(verdict="chosen") if c is lowest else c for c in found]
-
-
-def _describe(model: Any) -> tuple[str, int, str]:
+def _describe(fit: ls.Fit[Any]) -> tuple[str, int, str]:
     """Return the model's kind, its size, and what that size counts."""
-    match model:
+    match model := fit.model:
         case ls.FactorMixture():
             K, _, k = model.loadings.shape
             return f"factor mixture, k = {k}", K, "components"
