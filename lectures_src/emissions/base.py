@@ -24,7 +24,7 @@ FLOOR = 1e-12  # of a probability or a rate: it only keeps new rows possible
 class Emission(Frozen, ABC):
     """A family writes the abstract methods.
 
-    The others suit one whose parameters are K rows of numbers that cannot be negative.
+    The others suit one whose parameters are K x d numbers that cannot be negative.
     """
 
     per_component: ClassVar[tuple[str, ...]]  # the names of its arrays of K rows
@@ -39,16 +39,12 @@ class Emission(Frozen, ABC):
         """K x B values of log P(o | c), and any work that ``sums`` can use again."""
 
     @abstractmethod
-    def sums(self, block: Block, cache: Any, r: Array) -> list[Any]:
+    def sums(self, block: Block, cache: Any, r: Array) -> Any:
         """The block's part of the expected sufficient statistics, for K x B r."""
 
     @abstractmethod
-    def m_step(self, sums: list[Any], held: Collection[str] = ()) -> Self:
+    def m_step(self, sums: Any, held: Collection[str] = ()) -> Self:
         """The best parameters above the floor. ``held`` names keys of ``n_free``."""
-
-    @abstractmethod
-    def n_free(self, data: Data | None = None) -> dict[str, int]:
-        """How many parameters of each kind there are that ``data`` could fix."""
 
     @abstractmethod
     def draw(self, c: int, n: int, rng: np.random.Generator) -> Array:
@@ -58,19 +54,7 @@ class Emission(Frozen, ABC):
     def filled(self, block: Block, cache: Any, r: Array) -> Array:
         """d x B: the best guess at each missing value, given the responsibilities."""
 
-    @abstractmethod
-    def over_missing(self, cache: Any, missing: Mask) -> "Emission":
-        """The distribution of the missing values of a block of one row."""
-
-    @abstractmethod
-    def tables(self, columns: Sequence[str]) -> Iterator[SummaryTable]:
-        """The parameters, for a summary."""
-
     # The steps, and their acceleration
-
-    def add(self, total: list[Any] | None, sums: list[Any]) -> list[Any]:
-        """The sums of one more block, added to those so far."""
-        return sums if total is None else list(map(np.add, total, sums))
 
     def expanded_step(self, sums: list[Any], held: Collection[str]) -> Self | None:
         """A longer M-step with the same fixed points, if the family has one."""
@@ -117,8 +101,8 @@ class Emission(Frozen, ABC):
             for block in data.blocks:
                 cache = new.log_density(block)[1]
                 sums = new.sums(block, cache, r[:, block.rows] * block.weights)
-                total = new.add(total, sums)
-            new = new.m_step(total or [])
+                total = added(total, sums)
+            new = new.m_step(total)
         return new
 
     def smoothed(self, amount: float) -> Self:
@@ -146,10 +130,24 @@ class Emission(Frozen, ABC):
     @property
     def shape(self) -> tuple[int, int]:
         """K and d."""
-        return len(self._array), self._array.shape[1]
+        K, d = self._array.shape
+        return K, d
 
     def layout(self) -> Layout:
         return Layout(self.shape[0], gaussian=(), discrete=True)
+
+    def n_free(self, data: Data | None = None) -> dict[str, int]:
+        """How many parameters of each kind there are that ``data`` could fix."""
+        return {self.per_component[0]: self._array.size}
+
+    def over_missing(self, cache: Any, missing: Mask) -> "Emission":
+        """The distribution of the missing values of a block of one row."""
+        return self._with(**{self.per_component[0]: self._array[:, missing]})
+
+    def tables(self, columns: Sequence[str]) -> Iterator[SummaryTable]:
+        """The parameters, for a summary."""
+        [name], K, cells = self.per_component, range(len(self._array)), self._array.T
+        yield SummaryTable(name, columns, K, cells, scales=cells.max(axis=1))
 
     def column_categories(self) -> Categories:
         return ((),) * self.shape[1]
@@ -157,10 +155,6 @@ class Emission(Frozen, ABC):
     def parts(self) -> list[tuple[tuple[int, ...], "Emission"]]:
         """Each family in it, with the columns that it generates."""
         return [(tuple(range(self.shape[1])), self)]
-
-    def family(self) -> Any:
-        """The parameters as a reader sees them."""
-        return self
 
     def check(self, values: Array, columns: Columns) -> None:
         """Refuse values that the family cannot generate."""
@@ -184,3 +178,10 @@ class Emission(Frozen, ABC):
     def on_floor(self) -> Mask:
         """K x d: where a floor high enough to matter holds a parameter up."""
         return (self._array < ON_FLOOR * self.floor) & (self.floor > FLOOR)
+
+
+def added(total: Any, sums: Any) -> Any:
+    """The sums so far, if any, with those of one more block. Lists add part by part."""
+    if total is None:
+        return sums
+    return [*map(added, total, sums)] if isinstance(sums, list) else total + sums

@@ -1,7 +1,7 @@
 """Gaussians with any covariance: a fast E-step for ``steps.mixture``."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
@@ -50,10 +50,6 @@ class Gaussians(Emission):
         """K x d: their diagonals."""
 
     @abstractmethod
-    def blended(self, blend: Callable[[Array], Array]) -> Self:
-        """The same, with ``blend`` applied to the K covariances, or their diagonals."""
-
-    @abstractmethod
     def least_variances(self) -> Array:
         """K x d: the variances that the floor holds up."""
 
@@ -61,36 +57,8 @@ class Gaussians(Emission):
     def expected_rows(self, posterior: Posterior) -> Array:
         """K x d x B values whose missing entries are E[m | o, c]."""
 
-    @abstractmethod
-    def raised(self, floor: float) -> Self:
-        """The same, with any variance below ``floor`` raised to it."""
-
-    def with_floor(self, floor: float | None, held: Collection[str] = ()) -> Self:
-        if floor is not None and not 0 <= as_parameter("floor", floor, ()) < 1:
-            raise ValueError(
-                f"floor is a fraction of each column's variance, so it must be at "
-                f"least 0 and below 1, not {floor!r}."
-            )
-        floor = FLOOR if floor is None else max(float(floor), LEAST_FLOOR)
-        return self.raised(0.0 if "variances" in held else floor)
-
-    def started(self, data: Data, r: Array) -> Self:
-        """Each cell gets one more row with the pooled spread, or it might collapse."""
-        N = r.sum(axis=2, keepdims=True)
-
-        def blend(spreads: Array) -> Array:
-            own = N * spreads.reshape(*r.shape[:2], -1)
-            pooled = own.sum(axis=1, keepdims=True) / N.sum(axis=1, keepdims=True)
-            return np.reshape((own + pooled) / (N + 1), spreads.shape)
-
-        return super().started(data, r).blended(blend)
-
     def filled(self, block: Block, cache: Any, r: Array) -> Array:
         return np.asarray((self.expected_rows(cache) * r[:, None, :]).sum(axis=0))
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.means), self.means.shape[1]
 
     def centres(self) -> Array:
         return self.means
@@ -237,8 +205,9 @@ class Dense(Gaussians):
             return self._with(means=mu)
         return self.fitted(s.N, mu, Sigma)
 
-    def blended(self, blend: Callable[[Array], Array]) -> Self:
-        return self.at([self.means, blend(self.covariances)])
+    def started(self, data: Data, r: Array) -> Self:
+        new = super().started(data, r)
+        return new.at([new.means, blended(new.covariances, r)])
 
     def coordinates(self) -> list[Array]:
         return [self.means, self.covariances]
@@ -246,8 +215,8 @@ class Dense(Gaussians):
     def at(self, coordinates: list[Array]) -> Self:
         return self.fitted(np.ones(len(self.means)), *coordinates)
 
-    def raised(self, floor: float) -> Self:
-        axes, sd = self.spectrum
+    def with_floor(self, floor: float | None, held: Collection[str] = ()) -> Self:
+        (axes, sd), floor = self.spectrum, least_variance(floor, held)
         roots = axes * np.maximum(sd, np.sqrt(floor))[:, None, :]
         return self._with(roots=roots, floor=floor, on_axes=True)
 
@@ -292,6 +261,25 @@ class Dense(Gaussians):
         elif len(columns) > 1:
             for c, S in enumerate(self.covariances):
                 yield covariance_table(f"covariance {c}", columns, S)
+
+
+def least_variance(floor: float | None, held: Collection[str]) -> float:
+    """The floor that applies when a reader gives this one."""
+    if floor is not None and not 0 <= as_parameter("floor", floor, ()) < 1:
+        raise ValueError(
+            f"floor is a fraction of each column's variance, so it must be at least 0 "
+            f"and below 1, not {floor!r}."
+        )
+    floor = FLOOR if floor is None else max(float(floor), LEAST_FLOOR)
+    return 0.0 if "variances" in held else floor
+
+
+def blended(spreads: Array, r: Array) -> Array:
+    """Each cell gets one more row with the pooled spread, or it might collapse."""
+    N = r.sum(axis=2, keepdims=True)
+    own = N * spreads.reshape(*r.shape[:2], -1)
+    pooled = own.sum(axis=1, keepdims=True) / N.sum(axis=1, keepdims=True)
+    return np.reshape((own + pooled) / (N + 1), spreads.shape)
 
 
 def covariance_table(name: str, columns: Sequence[str], S: Array) -> SummaryTable:

@@ -3,10 +3,10 @@
 With no factors at all (k = 0) these are the diagonal and spherical mixtures.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,21 +19,9 @@ from ..steps import factor_analysis
 from ..steps.factor_analysis import COLUMNS, Moments, pooled_ratio
 from ..steps.gaussian import LOG_2PI
 from .base import ON_FLOOR
-from .gaussian import Gaussians, Posterior
+from .gaussian import Gaussians, Posterior, blended, least_variance
 
 MOST_RANKED = 500  # loadings: the rank of a matrix with that many rows is quick
-
-
-class Statistics(NamedTuple):
-    """The M-step's moments, but of the noise e = x - mu - W z in place of x.
-
-    Regressing e on (z, 1) leaves the same residuals as regressing x, and its
-    coefficients are the change in (W, mu). Being small, e loses no digits on the way.
-    """
-
-    moments: Moments
-    residual: Array  # K x d: the sum of r E[e_j | o]^2
-    predicted: Array  # what the model expects: the sum of r (psi_j - Var[e_j | o])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +78,10 @@ class LowRank(Gaussians):
         return -(misfit + log_det) / 2, Posterior(z, e, block.x)
 
     def sums(self, block: Block, cache: Any, r: Array) -> list[Array]:
-        """A, B, and the residual and predicted sums of ``Statistics``.
+        """The M-step's A and B, but of the noise e = x - mu - W z in place of x.
+
+        Then two K x d sums: the residual, of r E[e_j | o]^2, and what the model
+        predicts for it, of r (psi_j - Var[e_j | o]).
 
         Where x_j is observed, e_j is uncertain only through z. Where it is missing,
         e_j is independent of all that was seen, and keeps its prior N(0, psi_j).
@@ -113,19 +104,17 @@ class LowRank(Gaussians):
         predicted = self.noise * (counts @ block.patterns) - (WG * W).sum(axis=2)
         return [A, B, residual, predicted]
 
-    def statistics(self, sums: list[Array]) -> Statistics:
-        A, B, residual, predicted = sums
-        N = B[:, -1, -1]
-        ee = residual + self.noise * N[:, None] - predicted
-        return Statistics(Moments(N, A, B, ee), residual, predicted)
-
     def m_step(self, sums: list[Array], held: Collection[str] = ()) -> Self:
-        s, k = self.statistics(sums).moments, self.loadings.shape[2]
-        change = np.zeros(s.A.shape)
+        """Regress e on (z, 1). The residuals are those of regressing x.
+
+        The coefficients are the change in (W, mu). Being small, e loses no digits.
+        """
+        (A, B, residual, predicted), k = sums, self.loadings.shape[2]
+        N, change = B[:, -1, -1], np.zeros(A.shape)
+        ee = residual + self.noise * N[:, None] - predicted
         # A coefficient that may not change drops out of the regression.
         free = slice(k if "loadings" in held else 0, k if "means" in held else k + 1)
-        parts = s.N, s.A[..., free], s.B[:, free, free], s.xx
-        s = Moments(*map(self._by_start, parts))
+        s = Moments(*map(self._by_start, (N, A[..., free], B[:, free, free], ee)))
         self._by_start(change)[..., free], psi = factor_analysis.m_step(s, self.pooled)
         return self.fitted(
             self.means + change[:, :, k],
@@ -138,8 +127,8 @@ class LowRank(Gaussians):
 
         It is that of the ELBO, which touches the log-likelihood here.
         """
-        s, residual, predicted = self.statistics(sums)
-        by_W = s.A / self.noise[:, :, None]  # Psi^-1 sum E[e (z, 1)']
+        A, _, residual, predicted = sums
+        by_W = A / self.noise[:, :, None]  # Psi^-1 sum E[e (z, 1)']
         by_W[:, :, :-1] = by_W[:, :, :-1] @ self.aligned[1].mT
         return by_W, (residual - predicted) / (2 * self.noise**2)
 
@@ -152,9 +141,9 @@ class LowRank(Gaussians):
         """
         if not self.loadings.size:
             return None
-        s, residual, predicted = self.statistics(sums)
+        _, B, residual, predicted = sums
         new, R = self.m_step(sums, held), self.aligned[1]
-        W, psi, zz = new.loadings, new.noise, s.B / s.N[:, None, None]
+        W, psi, zz = new.loadings, new.noise, B / B[:, -1:, -1:]
         centre = R @ zz[:, :-1, -1:]
         if "means" in held:
             centre[...] = 0
@@ -185,13 +174,11 @@ class LowRank(Gaussians):
         means, W, log_noise = coordinates
         return self.fitted(means, W, np.exp(self.pool(log_noise)))
 
-    def blended(self, blend: Callable[[Array], Array]) -> Self:
-        return self.fitted(self.means, self.loadings, blend(self.noise))
-
     def started(self, data: Data, r: Array) -> Self:
         """Loadings of 0 would never move, so give each cell its own principal axes."""
         if not (k := self.loadings.shape[2]):
-            return super().started(data, r)
+            new = super().started(data, r)
+            return new.fitted(new.means, new.loadings, blended(new.noise, r))
         (X, weights), r = data.rows(), r.reshape(-1, data.T)
         X, cells = np.nan_to_num(X, copy=False), r >= r.max(axis=1, keepdims=True)
         means, Ds = zip(*(centred_rows(X[c], weights[c]) for c in cells), strict=True)
@@ -202,7 +189,8 @@ class LowRank(Gaussians):
         W = [best_loadings(D, noise, k) for D, noise in zip(Ds, psi, strict=True)]
         return self.fitted(np.array(means), np.array(W), psi)
 
-    def raised(self, floor: float) -> Self:
+    def with_floor(self, floor: float | None, held: Collection[str] = ()) -> Self:
+        floor = least_variance(floor, held)
         return replace(self, floor=floor, noise=np.maximum(self.noise, floor))
 
     def least_variances(self) -> Array:
@@ -227,7 +215,7 @@ class LowRank(Gaussians):
         K, d, k = self.loadings.shape
         each = free_loadings(d, k)
         if data and k and COLUMNS not in self.pooled and d * k <= MOST_RANKED:
-            each = each if data.together.all() else seen_loadings(data.together, k)
+            each = seen_loadings(data.together, k)
         variances = self._by_start(self.noise).sum(axis=self.pooled).size
         return {"means": K * d, "loadings": K * each, "variances": variances}
 
@@ -283,6 +271,8 @@ def seen_loadings(together: Mask, k: int) -> int:
     is the same at almost every W.
     """
     d = len(together)
+    if together.all():
+        return free_loadings(d, k)
     pairs = together & ~np.eye(d, dtype=bool)
     W = np.random.default_rng(0).standard_normal((d, k))
     gram = np.einsum("jl,la,jb->jalb", pairs, W, W)

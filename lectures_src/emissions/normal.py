@@ -125,10 +125,6 @@ class Normal(GaussianFields):
         roots, tied = np.tile(np.eye(d), (K, 1, 1)), K * (covariance_type == "tied")
         return Dense(np.zeros((K, d)), roots, tied, on_axes=True)
 
-    @classmethod
-    def of(cls, gaussians: Gaussians) -> Self:
-        return (new := object.__new__(cls))._with(**new._fields(gaussians))
-
 
 def _diagonal(means: Array, noise: Array, shape: str) -> LowRank:
     """Diagonal components are factor models with no factors."""

@@ -61,14 +61,11 @@ class Own(Emission):
             )
         return np.asarray(np.maximum(log_p, LOG_ZERO))
 
-    def sums(self, block: Block, cache: Any, r: Array) -> list[Any]:
-        """With no sufficient statistics known, the rows themselves."""
-        return [(cache[0], r[:, cache[1]])]
+    def sums(self, block: Block, cache: Any, r: Array) -> tuple[Any, ...]:
+        """With no sufficient statistics known, the rows themselves, block by block."""
+        return ((cache[0], r[:, cache[1]]),)
 
-    def add(self, total: list[Any] | None, sums: list[Any]) -> list[Any]:
-        return (total or []) + sums
-
-    def m_step(self, sums: list[Any], held: Collection[str] = ()) -> Self:
+    def m_step(self, sums: tuple[Any, ...], held: Collection[str] = ()) -> Self:
         X, r = np.vstack([X for X, _ in sums]), np.hstack([r for _, r in sums])
         X.flags.writeable = False
         with np.errstate(all="ignore"):

@@ -1,17 +1,15 @@
 """Columns of counts, independent given the component (chapter 5)."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from ..base import Array, Categories, Columns, Mask
+from ..base import Array, Categories, Columns
 from ..base.checks import as_parameter, name_columns
 from ..base.linalg import log
-from ..base.summary import SummaryTable
-from ..data import Data
 from ..data.blocks import Block
 from ..steps.latent_classes import LOG_ZERO
 from .base import Emission
@@ -69,21 +67,11 @@ class Poisson(Emission):
     def means(self) -> Array:
         return self.rates
 
-    def n_free(self, data: Data | None = None) -> dict[str, int]:
-        return {"rates": self.rates.size}
-
     def draw(self, c: int, n: int, rng: np.random.Generator) -> Array:
         return rng.poisson(self.rates[c], (n, self.shape[1])).astype(float)
 
     def filled(self, block: Block, cache: Any, r: Array) -> Array:
         return self.rates.T @ r
-
-    def over_missing(self, cache: Any, missing: Mask) -> Self:
-        return self._with(rates=self.rates[:, missing])
-
-    def tables(self, columns: Sequence[str]) -> Iterator[SummaryTable]:
-        K, rates = range(len(self.rates)), self.rates.T
-        yield SummaryTable("rates", columns, K, rates, scales=rates.max(axis=1))
 
 
 def _log_factorials(block: Block) -> Array:

@@ -52,11 +52,6 @@ class Product(Emission):
     def sums(self, block: Block, cache: Any, r: Array) -> list[Any]:
         return [e.sums(block.of_columns(j), own, r) for j, e, own in self._each(cache)]
 
-    def add(self, total: list[Any] | None, sums: list[Any]) -> list[Any]:
-        if total is None:
-            return sums
-        return [e.add(*own) for _, e, own in self._each(zip(total, sums, strict=True))]
-
     def m_step(self, sums: list[Any], held: Collection[str] = ()) -> Self:
         return self._of(e.m_step(own, held) for _, e, own in self._each(sums))
 

@@ -49,10 +49,10 @@ def slopes(here: Iterate) -> tuple[Array, Array]:
     """The log-likelihood's gradient, and roughly its curvature in each coordinate."""
     model: LowRank = here.model.emission
     N, sums = here.statistics.N, here.statistics.sums
-    by_W, by_psi = model.score(sums)
+    (by_W, by_psi), predicted = model.score(sums), sums[-1]
     by_weights = N - N.sum() * here.model.weights
     gradient = by_weights, by_W[:, :, -1], by_W[:, :, :-1], model.pool(by_psi)
-    precision = model.statistics(sums).predicted / model.noise**2  # N diag(Sigma^-1)
+    precision = predicted / model.noise**2  # N diag(Sigma^-1)
     of_W = precision.repeat(model.loadings.shape[2])
     curvature = N, precision, of_W, model.pool(precision**2 / N[:, None] / 2)
     return np.concatenate(gradient, axis=None), np.concatenate(curvature, axis=None)

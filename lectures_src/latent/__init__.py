@@ -28,7 +28,7 @@ class Statistics(NamedTuple):
 
     counts: Array  # the expected count behind each entry of ``Latent.table``
     N: Array  # each component's expected number of rows
-    sums: list[Any]  # the emission's own
+    sums: Any  # the emission's own
 
 
 class Inferred(NamedTuple):
@@ -53,15 +53,11 @@ class Latent(Frozen, ABC):
 
     @abstractmethod
     def with_table(self, table: Array, emission: Emission) -> Self:
-        """The model with rows in proportion to these, and this emission."""
+        """The model with this emission, and rows in proportion to these counts."""
 
     @abstractmethod
     def e_step(self, data: Data) -> tuple[Statistics, Any]:
         """The expected statistics, and the log-likelihood of each start."""
-
-    @abstractmethod
-    def probabilities(self, counts: Array) -> tuple[Array, ...]:
-        """The M-step for the fields in ``names``."""
 
     @abstractmethod
     def infer(self, rows: Data | Query) -> Iterator[Inferred]:
@@ -85,11 +81,11 @@ class Latent(Frozen, ABC):
         self, s: Statistics, held: Collection[str] = (), emission: Any = None
     ) -> Self:
         """The two parts of the ELBO share no parameter, so each is maximised alone."""
-        new = zip(self.names, self.probabilities(s.counts), strict=True)
         if "emissions" in held:
             emission = self.emission
-        emission = emission or self.emission.m_step(s.sums, held)
-        return self._with(emission=emission, **{k: p for k, p in new if k not in held})
+        new = self.with_table(s.counts, emission or self.emission.m_step(s.sums, held))
+        kept = {name: getattr(self, name) for name in self.names if name in held}
+        return new._with(**kept) if kept else new
 
     def expanded_step(self, s: Statistics, held: Collection[str] = ()) -> Self | None:
         emission = self.emission.expanded_step(s.sums, held)

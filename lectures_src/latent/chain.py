@@ -11,7 +11,7 @@ from ..data import Data
 from ..data.blocks import BLOCK_ENTRIES, Query
 from ..data.sequences import in_time_order
 from ..data.table import Table
-from ..emissions.base import Emission
+from ..emissions.base import Emission, added
 from ..steps import hmm
 from ..steps.latent_classes import floored
 from ..steps.mixture import mixing_weights
@@ -45,15 +45,15 @@ class Chain(Latent):
         for block, (_, cache) in each:
             own = np.maximum(r[:, block.rows], LEAST_R)
             N += own.sum(axis=1)
-            sums = emission.add(sums, emission.sums(block, cache, own))
+            sums = added(sums, emission.sums(block, cache, own))
         counts = np.concatenate([first[..., None, :], pairs], axis=-2)
-        statistics = Statistics(counts, N.reshape(first.shape), sums or [])
+        statistics = Statistics(counts, N.reshape(first.shape), sums)
         return statistics, self._exact(logpdf).sum(axis=-1) + data.log_jacobian
 
-    def probabilities(self, counts: Array) -> tuple[Array, Array]:
-        s = hmm.Counts(counts[..., 0, :], counts[..., 1:, :])
-        pi, A = hmm.m_step(s, self.transitions)
-        return self._raised(pi), A
+    def with_table(self, table: Array, emission: Emission) -> Self:
+        s = hmm.Counts(table[..., 0, :], table[..., 1:, :])
+        pi, A = hmm.m_step(s, self.transitions + np.zeros(s.pairs.shape))
+        return type(self)(self._raised(pi), A, emission, self.initial_floor)
 
     def _raised(self, pi: Array) -> Array:
         if not self.initial_floor:
@@ -88,11 +88,6 @@ class Chain(Latent):
     @property
     def table(self) -> Array:
         return np.concatenate([self.initial[..., None, :], self.transitions], axis=-2)
-
-    def with_table(self, table: Array, emission: Emission) -> Self:
-        p = mixing_weights(table)
-        pi, A = self._raised(p[..., 0, :]), p[..., 1:, :]
-        return type(self)(pi, A, emission, self.initial_floor)
 
     def ordered(self, table: Table, lengths: Any) -> Table:
         return in_time_order(super().ordered(table, lengths), lengths)

@@ -10,7 +10,7 @@ from ..base import Array, Index
 from ..base.linalg import log
 from ..data import Data
 from ..data.blocks import Query
-from ..emissions.base import Emission
+from ..emissions.base import Emission, added
 from ..steps.mixture import mixing_weights, responsibilities
 from . import Inferred, Latent, Statistics
 
@@ -33,12 +33,9 @@ class Mixing(Latent):
             log_joint += log_pi
             r, logpdf = responsibilities(log_joint, block.weights)
             new = self.emission.sums(block, cache, r.reshape(log_p.shape))
-            N, sums = N + r.sum(axis=-1), self.emission.add(sums, new)
+            N, sums = N + r.sum(axis=-1), added(sums, new)
             total = total + self._exact(logpdf) @ block.weights
-        return Statistics(N[..., None, :], N, sums or []), total
-
-    def probabilities(self, counts: Array) -> tuple[Array]:
-        return (mixing_weights(counts[..., 0, :]),)
+        return Statistics(N[..., None, :], N, sums), total
 
     def infer(self, rows: Data | Query) -> Iterator[Inferred]:
         for block in rows.blocks:
@@ -51,7 +48,7 @@ class Mixing(Latent):
         return self.weights[..., None, :]
 
     def with_table(self, table: Array, emission: Emission) -> Self:
-        return type(self)(*self.probabilities(table), emission)
+        return type(self)(mixing_weights(table[..., 0, :]), emission)
 
     def counted(self, r: Array, data: Data) -> Array:
         N = sum(r[..., block.rows] @ block.weights for block in data.blocks)

@@ -55,16 +55,11 @@ class MaxPlus(LogSemiring):
 MOST_STATES = {np.ndarray: 40, MaxPlus: 14, LogSemiring: 10}
 
 
-class Smoothed(NamedTuple):
-    """What the observations say about the states."""
-
-    r: Array  # K x T
-    pairs: Array  # K x K: the expected number of each transition
-    logpdf: Array  # T: of each observation, given those before it
-
-
-def smooth(pi: Array, A: Array, log_b: Array, starts: Index) -> Smoothed:
+def smooth(pi: Array, A: Array, log_b: Array, starts: Index) -> tuple[Array, ...]:
     """Forward–backward, on K x T log-densities, which it overwrites.
+
+    It gives the K x T responsibilities, the K x K expected transitions, and the
+    log-density of each observation given those before it.
 
     Plain numbers are quick, but a state can underflow to 0 and be needed later, if the
     transitions into it are 0. So let those leak a little. If the posterior then makes
@@ -81,14 +76,14 @@ def smooth(pi: Array, A: Array, log_b: Array, starts: Index) -> Smoothed:
     if pairs[A < LEAK].sum() < 1e-16:
         top += np.log(s, out=s)
         logpdf = chunks.joined(top)[..., 0, :]
-        return Smoothed(chunks.joined(r, log_b), pairs * (A / leaky), logpdf)
+        return chunks.joined(r, log_b), pairs * (A / leaky), logpdf
     del chunks, r
     log_b -= (top := log_b.max(axis=-2, keepdims=True))
     chunks = Chunks.of(log_b, starts, LogSemiring)
     r, pairs, s = map(np.asarray, chunks.forward_backward(log(A).view(LogSemiring)))
     pairs = np.exp(np.minimum(pairs, np.log(chunks.T)))  # huge logs round coarsely
     r = mixture.responsibilities(chunks.joined(r, log_b))[0]
-    return Smoothed(r, pairs, (chunks.joined(s) + top)[..., 0, :])
+    return r, pairs, (chunks.joined(s) + top)[..., 0, :]
 
 
 def _exponentiate(log_b: Array) -> Array:

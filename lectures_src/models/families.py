@@ -65,7 +65,7 @@ class _AnyFamily(Model):
         families = {}
         for own, e in emission.parts():
             key = tuple(columns[j] for j in own) if columns else own
-            families[key] = Normal.of(e) if isinstance(e, Gaussians) else e.family()
+            families[key] = _as_family(e)
         # A reader's family does not say how many columns it has, so its key must.
         unnamed = isinstance(emission, Own) and emission.d > 1 and not columns
         keyed = len(families) > 1 or unnamed
@@ -81,6 +81,13 @@ class _AnyFamily(Model):
         if len(having) > 1:
             raise AttributeError(f"Several families have {name}: see emissions.")
         return getattr(having[0], name) if having else super().__getattribute__(name)
+
+
+def _as_family(emission: Emission) -> Any:
+    """The parameters as a reader sees them."""
+    if isinstance(emission, Gaussians):
+        return (new := object.__new__(Normal))._with(**new._fields(emission))
+    return emission.family() if isinstance(emission, Own) else emission
 
 
 def _as_emission(family: Any, K: int, d: int) -> Emission:

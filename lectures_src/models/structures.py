@@ -112,8 +112,8 @@ class ChainModel(Discrete, Model):
         sequences, it continues the last.
         """
         moves = scan.power(self._chain.transitions, as_count("ahead", ahead))
-        now = scan.smooth(*self._chain.evidence(self._query(X, lengths))).r[:, -1]
-        mixture = Mixing(mixing_weights(now @ moves), self._latent.emission)
+        r, _, _ = scan.smooth(*self._chain.evidence(self._query(X, lengths)))
+        mixture = Mixing(mixing_weights(r[:, -1] @ moves), self._latent.emission)
         blank = object.__new__(self._memoryless)
         return blank._like(mixture, self.columns, _remainder=self._remainder)
 
