@@ -47,7 +47,7 @@ class GaussianFields(Frozen):
             return self.covariances.diagonal(0, 1, 2)
         return self._noise
 
-    def _check_gaussians(self, K: int | None) -> int:
+    def _check_emission(self, K: int | None) -> int:
         """Check the fields of K components, and count their columns."""
         check_covariance_type(shape := self.covariance_type)
         K, d = (means := as_parameter("means", self.means, (K, None))).shape
@@ -114,7 +114,7 @@ class Normal(GaussianFields):
     covariance_type: str = "full"
 
     def __post_init__(self) -> None:
-        self._check_gaussians(None)
+        self._check_emission(None)
 
     @classmethod
     def blank(cls, K: int, categories: Categories, covariance_type: str) -> Gaussians:

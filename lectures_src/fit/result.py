@@ -1,14 +1,14 @@
 """The result of a fit."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Real
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ..base import Array, Columns
+from ..base import Array
 from ..base.messages import FitWarning, warn
 from ..base.summary import Measured, Summary, SummaryTable
 from ..diagnostics import check_fit
@@ -16,7 +16,7 @@ from ..em import protocol
 from ..em.loop import Run
 from ..emissions.own import array_table
 from ..latent import Latent
-from ..models import Model, Statistics
+from ..models import Model, Statistics, column_names
 from ..models.rotation import varimax
 from . import Settings
 
@@ -275,14 +275,6 @@ def tables_of(model: Any, measured: Measured) -> Iterator[SummaryTable]:
             yield from _array_tables(f"{name} (field)" if taken else name, value)
     if columns := measured.get("columns"):
         yield SummaryTable("columns", range(len(columns)), ["name"], columns)
-
-
-def column_names(thing: Any) -> Columns:
-    """Its ``columns``, if they are names. A reader may keep anything there."""
-    names = getattr(thing, "columns", None)
-    if not isinstance(names, Collection) or isinstance(names, str):
-        return None
-    return tuple(map(str, names)) if all(isinstance(n, str) for n in names) else None
 
 
 def _fields(model: Any) -> list[str]:

@@ -1,11 +1,12 @@
-"""The package's models as EM sees them: the protocol of ``em``, in full.
+"""The one base of the package's models: a reader's questions, and EM's protocol.
 
 A model holds its parameters in the reader's units, and takes its steps in the data's
 standard units. A subclass may replace any one method, and keeps all the others.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Hashable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
@@ -13,15 +14,21 @@ from inspect import signature
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .. import latent
-from ..base import Array
+from .._migration import migrated
+from ..base import Array, Columns, Frozen, Index, Seed
+from ..base.checks import as_columns, as_count
 from ..base.summary import Measured, SummaryTable, labels
 from ..data import Data
+from ..data.blocks import Query
+from ..data.categories import decode
+from ..data.table import Table, matched
 from ..diagnostics import check_data, check_fit, noun_for
+from ..emissions.base import Emission
 from ..latent import Latent
-from .distribution import Distribution
+from ..latent.mixture import Mixing
 
 T = TypeVar("T")
 # The fields that an emission knows by another name.
@@ -69,15 +76,110 @@ class Statistics(NamedTuple):
 _in_use: ContextVar[Prepared | None] = ContextVar("in_use", default=None)
 
 
-class Model(Distribution):
-    """A distribution that EM can fit."""
+class Model(Frozen, ABC):
+    """A latent structure times an emission. Subclasses only name the parameters."""
 
+    columns: Columns
+    # What a fit knows besides its fields. Rounding takes ``_remainder`` from the means:
+    # near 1.7e9 up to 1e-7, which can be many deviations of a narrow component.
+    _remainder: Array | float = 0.0
+    _roots = _noise = None  # as in ``GaussianFields``
+    _floor = 0.0
+    _n_free: int | None = None
     _default_floor: ClassVar[float | None] = None  # None: the emission's own
+    _probabilities: ClassVar[tuple[str, ...]] = ()  # the fields of the structure
+
+    @abstractmethod
+    def _check_emission(self, K: int) -> int:
+        """Check the fields of K components, and count their columns."""
+
+    @abstractmethod
+    def _emission(self) -> Emission:
+        """The emission that the fields describe."""
+
+    @abstractmethod
+    def _fields(self, emission: Any, columns: Columns) -> dict[str, Any]:
+        """The fields that describe this emission."""
+
+    def __post_init__(self) -> None:
+        given = vars(self)  # pandas parameters bring the names of the columns
+        names = column_names(given.get("mean"), "index")
+        names = names or column_names(given.get("means"))
+        d = self._check_emission(self._check_probabilities())
+        self._set(columns=as_columns(self.columns, d) or names)
+
+    def _check_probabilities(self) -> int:
+        """Check the fields of the structure, and count the components."""
+        return 1
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         if cls._has_own_e_step():
             cls.e_step = _given_its_own_rows(cls.e_step)  # type: ignore[method-assign]
+
+    # What a reader asks
+
+    @property
+    def n_parameters(self) -> int:
+        """The number of free parameters, as BIC counts them.
+
+        Rotations of the loadings are not counted, nor transitions that a start gave as
+        0. In a fitted model, nor is what was held, or what no row could show.
+        """
+        return sum(self._counts().values()) if self._n_free is None else self._n_free
+
+    def logpdf(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Array:
+        """The log-density of each row's observed entries; 0 for a row of NaN only.
+
+        In a chain it is given the rows before it in its sequence, and so scores a
+        forecast one step ahead. ``lengths`` matters only there.
+        """
+        rows = self._query(X, lengths)
+        logpdf = np.empty(rows.T)
+        for block, _, _, own in self._centred.infer(rows):
+            logpdf[block.rows] = own
+        logpdf[rows.table.n_missing == len(self._centre)] = 0
+        return logpdf[rows.table.given_rows]
+
+    def log_likelihood(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:
+        """The log-density of all the rows together: the sum of ``logpdf``."""
+        return float(self.logpdf(X, lengths).sum())
+
+    def impute(self, X: ArrayLike, lengths: ArrayLike | None = None) -> NDArray[Any]:
+        """A copy of ``X``, in its own column order, with E[m | o] for every NaN.
+
+        A missing category gets its likeliest value. Filled values suit prediction, but
+        vary less than real ones: to analyse them, use :func:`multiple_imputations`.
+        """
+        table = (rows := self._query(X, lengths)).table
+        values, emission = table.values.copy(), self._centred.emission
+        for block, cache, r, _ in self._centred.infer(rows):
+            if not block.complete:
+                given, guess = values[block.rows], emission.filled(block, cache, r).T
+                guess = guess + self._centre
+                values[block.rows] = np.where(np.isnan(given), guess, given)
+        filled = decode(values, table.categories)[table.given_rows]
+        filled = filled[:, table.given_columns]
+        return filled[:, 0] if filled.shape[1] == 1 and np.ndim(X) == 1 else filled
+
+    def sample(self, n: int, rng: Seed = None, *, return_states: bool = False) -> Any:
+        """Generate n rows; from a chain, one sequence. ``rng`` makes it repeatable.
+
+        With ``return_states`` the latent values come too: each row's component or
+        state, or in factor analysis and probabilistic PCA its factors.
+        """
+        n, rng = as_count("n", n, 0), np.random.default_rng(rng)
+        X, latent = self._draw(self._latent.draw(n, rng), rng)
+        cells = decode(X, self._latent.emission.column_categories())
+        return (cells, latent) if return_states else cells
+
+    def _draw(self, states: Index, rng: np.random.Generator) -> tuple[Array, Any]:
+        emission, X = self._latent.emission, np.empty((len(states), len(self._centre)))
+        for c, n in enumerate(np.bincount(states, minlength=self._latent.K).tolist()):
+            X[states == c] = emission.draw(c, n, rng)
+        return X, states
+
+    # What EM asks
 
     def prepare(
         self,
@@ -176,7 +278,7 @@ class Model(Distribution):
         """With only those parameters counted that this fit was free to find."""
         counts, names = self._counts(data), held(fixed)
         if "emissions" in names:
-            counts = {name: counts[name] for name in self._latent.names}
+            counts = {name: counts[name] for name in self._probabilities}
         return self._with(_n_free=sum(n for k, n in counts.items() if k not in names))
 
     def _measure(self, s: Statistics, at_optimum: bool) -> Measured:
@@ -191,7 +293,7 @@ class Model(Distribution):
     def _describe(self) -> list[str]:
         """The model's sizes, in words."""
         model, words = self._latent, []
-        if hasattr(self, "responsibilities"):
+        if self._probabilities:
             noun = noun_for(model)
             words.append(f"{model.K} {noun}({'es' if noun == 'class' else 's'})")
         if k := model.emission.layout().k:
@@ -199,6 +301,56 @@ class Model(Distribution):
         if hasattr(self, "covariance_type"):
             words.append(self.covariance_type)
         return [*words, f"{model.emission.shape[1]} column(s)"]
+
+    # From the fields to a latent pair and back, and from X to the rows that it reads
+
+    @cached_property
+    def _latent(self) -> Latent:
+        return Mixing(np.ones(1), self._emission())
+
+    def _counts(self, data: Any = None) -> dict[str, int]:
+        return self._latent.n_free(data)
+
+    @cached_property
+    def _centre(self) -> Array:
+        model = self._latent
+        return np.asarray(model.table.mean(axis=0) @ model.emission.centres())
+
+    @cached_property
+    def _centred(self) -> Latent:
+        return self._about(self._centre)
+
+    def _about(self, origin: Array) -> Latent:
+        """The distribution of x - origin, with all the digits of its means."""
+        ones = np.ones_like(origin)
+        return self._latent.mapped(-origin, ones).mapped(self._remainder * ones, ones)
+
+    def _table(self, X: Any, lengths: Any = None, sample_weight: Any = None) -> Table:
+        """The rows and the columns, in the order in which this model reads them."""
+        known = self._latent.emission.column_categories()
+        table = matched(X, self.columns, len(known), known, sample_weight)
+        return self._latent.ordered(table, lengths)
+
+    def _query(self, X: Any, lengths: Any = None) -> Query:
+        layout = self._latent.emission.layout()
+        return Query(self._table(X, lengths), layout, self._centre)
+
+    def _like(self, latent: Latent, columns: Columns, **known: Any) -> Self:
+        """This model with other parameters, keeping any fields of a subclass."""
+        new = {"_remainder": 0.0, "_n_free": None, "columns": columns, **known}
+        new |= {name: getattr(latent, name) for name in self._probabilities}
+        return self._with(**new, **self._fields(latent.emission, columns))
+
+    def _with(self, **changes: Any) -> Self:
+        return super()._with()._set(**changes)
+
+    def _set(self, **fields: Any) -> Self:
+        _freeze(fields)
+        vars(self).update(fields)
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._set(**migrated(state))  # a pickle forgets that arrays were read-only
 
     @classmethod
     def _has_own_e_step(cls) -> bool:
@@ -267,6 +419,24 @@ class Model(Distribution):
         exactly = {name: getattr(self, name) for name in fixed}
         vars(model).update(exactly, _standard=(data.origin, standard))
         return model
+
+
+def _freeze(value: Any) -> None:
+    """Make arrays read-only, in the package's families too."""
+    value = vars(value) if isinstance(value, Frozen) else value
+    if isinstance(value, np.ndarray):
+        value.setflags(write=False)
+    elif isinstance(value, dict | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            _freeze(part)
+
+
+def column_names(thing: Any, attribute: str = "columns") -> Columns:
+    """Its ``columns`` or other labels, if they are names. They may be anything."""
+    names = getattr(thing, attribute, None)
+    if not isinstance(names, Collection) or isinstance(names, str):
+        return None
+    return tuple(map(str, names)) if all(isinstance(n, str) for n in names) else None
 
 
 def _given_its_own_rows(e_step: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,6 +1,6 @@
 """The models that generate x = mu + W z + e from latent coordinates z ~ N(0, I)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -13,9 +13,8 @@ from ..base.summary import Measured, Summary, SummaryTable, labels
 from ..emissions.low_rank import LowRank
 from ..steps.factor_analysis import COLUMNS, COMPONENTS
 from . import Model, Statistics, fitted_by, goodness, rotation
-from .distribution import Independent
 from .goodness import FitTest
-from .structures import MixtureModel
+from .structures import Independent, MixtureModel
 
 
 class _Oblique(NamedTuple):
@@ -73,18 +72,51 @@ class ObliqueFactors(_Oblique):
         return new
 
 
-def _variances(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Array:
-    variances = as_parameter(name, value, shape)
-    if variances.min() <= 0:
-        raise ValueError(f"{name} must be positive, but holds {variances.min():g}.")
-    return variances
+class _Factors(Model):
+    """What the three models share. They differ in K, and in the shape of Psi."""
+
+    loadings: Array
+    _mean_name: ClassVar[str] = "mean"  # the names of their other two fields
+    _noise_name: ClassVar[str] = "noise_variances"
+    _pooled: ClassVar[tuple[int, ...]] = (COMPONENTS,)
+
+    def _check_emission(self, K: int) -> int:
+        name, each = self._mean_name, (K,) if self._probabilities else ()
+        mean = as_parameter(name, getattr(self, name), (*each, None))
+        W = as_parameter("loadings", self.loadings, (*mean.shape, None))
+        name, d = self._noise_name, int(mean.shape[-1])
+        shape = () if COLUMNS in self._pooled else (d,)
+        if (noise := as_parameter(name, getattr(self, name), shape)).min() <= 0:
+            raise ValueError(f"{name} must be positive, but holds {noise.min():g}.")
+        self._set(**self._named(mean, W, noise))
+        return d
+
+    def _named(self, mean: Array, W: Array, psi: Array) -> dict[str, Any]:
+        noise = float(psi.flat[0]) if COLUMNS in self._pooled else psi
+        return {self._mean_name: mean, "loadings": W, self._noise_name: noise}
+
+    def _emission(self) -> LowRank:
+        means = np.atleast_2d(getattr(self, self._mean_name))
+        noise = np.full(means.shape, getattr(self, self._noise_name))
+        W = self.loadings.reshape(*means.shape, -1)
+        return LowRank(means, W, noise, len(means), self._pooled)
+
+    def _fields(self, emission: LowRank, columns: Columns) -> dict[str, Any]:
+        c = slice(None) if self._probabilities else 0
+        return self._named(emission.means[c], emission.loadings[c], emission.noise[0])
+
+    def _rotated(self, turn: Callable[[Array], Array]) -> Self:
+        """With each component's standardised loadings turned."""
+        factors = self._emission()
+        each = zip(factors.loadings, np.sqrt(factors.variances)[..., None], strict=True)
+        turned = [turn(W / deviations) * deviations for W, deviations in each]
+        return self._with(loadings=np.reshape(turned, self.loadings.shape))
 
 
-class _LinearGaussian(Independent, Model):
-    """What probabilistic PCA and factor analysis share: all but the shape of Psi."""
+class _LinearGaussian(_Factors, Independent):
+    """Probabilistic PCA and factor analysis, which have one component."""
 
     mean: Array
-    loadings: Array
 
     @property
     def covariance(self) -> Array:
@@ -110,15 +142,6 @@ class _LinearGaussian(Independent, Model):
         z = rng.standard_normal((len(states), self.loadings.shape[1]))
         return self._emission().generate(0, z, rng), z
 
-    def _emission(self) -> LowRank:
-        raise NotImplementedError
-
-    def _check_loadings(self) -> None:
-        mean = as_parameter("mean", self.mean, (None,))
-        loadings = as_parameter("loadings", self.loadings, (len(mean), None))
-        self._check_columns(len(mean), getattr(self.mean, "index", None))
-        self._set(mean=mean, loadings=loadings)
-
 
 @fitted_by("fit_ppca(X, n_components)")
 @dataclass(frozen=True, eq=False)
@@ -135,20 +158,7 @@ class ProbabilisticPCA(_LinearGaussian):
     loadings: Array
     noise_variance: float
     columns: Columns = None
-
-    def __post_init__(self) -> None:
-        self._check_loadings()
-        noise = _variances("noise_variance", self.noise_variance, ())
-        self._set(noise_variance=float(noise))
-
-    def _emission(self) -> LowRank:
-        noise = np.full((1, len(self.mean)), self.noise_variance)
-        shared = COMPONENTS, COLUMNS
-        return LowRank(self.mean[None], self.loadings[None], noise, 1, shared)
-
-    def _fields(self, emission: LowRank, columns: Columns) -> dict[str, Any]:
-        mean, W, noise = emission.means[0], emission.loadings[0], emission.noise[0, 0]
-        return {"mean": mean, "loadings": W, "noise_variance": float(noise)}
+    _noise_name, _pooled = "noise_variance", (COMPONENTS, COLUMNS)
 
     def _tables(self, measured: Measured) -> Iterator[SummaryTable]:
         W, noise = self.loadings, self.noise_variance
@@ -179,11 +189,6 @@ class FactorAnalysis(_LinearGaussian):
     noise_variances: Array
     columns: Columns = None
     _default_floor: ClassVar[float | None] = 0.005
-
-    def __post_init__(self) -> None:
-        self._check_loadings()
-        noise = _variances("noise_variances", self.noise_variances, self.mean.shape)
-        self._set(noise_variances=noise)
 
     @property
     def uniquenesses(self) -> Array:
@@ -240,10 +245,6 @@ class FactorAnalysis(_LinearGaussian):
         """
         return goodness.likelihood_ratio(self, X, n, sample_weight)
 
-    def _rotated(self, turn: rotation.Turn) -> Self:
-        W = turn(self.standardised_loadings) * self._deviations[:, None]
-        return self._with(loadings=W)
-
     def _measure(self, s: Statistics, at_optimum: bool) -> Measured:
         changed = hasattr(self, "log_prior") or any(
             getattr(type(self), name) is not getattr(FactorAnalysis, name)
@@ -277,18 +278,10 @@ class FactorAnalysis(_LinearGaussian):
     def _deviations(self) -> Array:
         return np.asarray(np.sqrt((self.loadings**2).sum(1) + self.noise_variances))
 
-    def _emission(self) -> LowRank:
-        W, noise = self.loadings[None], self.noise_variances[None]
-        return LowRank(self.mean[None], W, noise, 1, (COMPONENTS,))
-
-    def _fields(self, emission: LowRank, columns: Columns) -> dict[str, Any]:
-        mean, W, noise = emission.means[0], emission.loadings[0], emission.noise[0]
-        return {"mean": mean, "loadings": W, "noise_variances": noise}
-
 
 @fitted_by("fit_factor_mixture(X, n_components, n_factors)")
 @dataclass(frozen=True, eq=False)
-class FactorMixture(MixtureModel):
+class FactorMixture(_Factors, MixtureModel):
     """Choose a component c, then x = ``means[c]`` + ``loadings[c]`` z + e.
 
     ``loadings`` is K x d x k. The d ``noise_variances`` are shared by the components.
@@ -306,34 +299,12 @@ class FactorMixture(MixtureModel):
     loadings: Array
     noise_variances: Array
     columns: Columns = None
-
-    def __post_init__(self) -> None:
-        means = as_parameter("means", self.means, (self._check_probabilities(), None))
-        K, d = means.shape
-        self._check_columns(d, getattr(self.means, "columns", None))
-        self._set(
-            means=means,
-            loadings=as_parameter("loadings", self.loadings, (K, d, None)),
-            noise_variances=_variances("noise_variances", self.noise_variances, (d,)),
-        )
+    _mean_name = "means"
 
     @property
     def covariances(self) -> Array:
         """The K matrices ``W_c W_c^T + Psi``, each d x d."""
         return self._emission().covariances
-
-    def _rotated(self, turn: rotation.Turn) -> Self:
-        deviations = np.sqrt(self._emission().variances)[..., None]
-        each = zip(self.loadings, deviations, strict=True)
-        return self._with(loadings=np.array([turn(W / sd) * sd for W, sd in each]))
-
-    def _emission(self) -> LowRank:
-        noise = np.tile(self.noise_variances, (len(self.weights), 1))
-        return LowRank(self.means, self.loadings, noise, len(noise), (COMPONENTS,))
-
-    def _fields(self, emission: LowRank, columns: Columns) -> dict[str, Any]:
-        means, W, noise = emission.means, emission.loadings, emission.noise[0]
-        return {"means": means, "loadings": W, "noise_variances": noise}
 
     def _tables(self, measured: Measured) -> Iterator[SummaryTable]:
         yield from super()._tables(measured)

@@ -24,7 +24,7 @@ class _AnyFamily(Model):
 
     emissions: Any
 
-    def _check_emissions(self, K: int) -> None:
+    def _check_emission(self, K: int) -> int:
         self._set(columns=None if self.columns is None else (*map(str, self.columns),))
         if isinstance(self.emissions, Mapping):
             keys = [k if isinstance(k, tuple) else (k,) for k in self.emissions]
@@ -46,10 +46,10 @@ class _AnyFamily(Model):
                 "emissions must give each column to one family, and all Gaussian "
                 "columns to the same one."
             )
-        self._check_columns(len(used))
+        return len(used)
 
     def _parts(self) -> list[tuple[tuple[int, ...], Emission]]:
-        K = len(vars(self).get("weights", vars(self).get("initial", ())))
+        K = len(getattr(self, self._probabilities[0]))
         if not isinstance(self.emissions, dict):
             return _as_emission(self.emissions, K, len(self.columns or [0])).parts()
         d, parts = sum(map(len, self.emissions)), []
@@ -123,9 +123,6 @@ class Mixture(_AnyFamily, MixtureModel):
     emissions: Any
     columns: Columns = None
 
-    def __post_init__(self) -> None:
-        self._check_emissions(self._check_probabilities())
-
 
 @fitted_by("fit_hmm(X, n_states, families=...)")
 @dataclass(frozen=True, eq=False)
@@ -148,9 +145,6 @@ class HMM(_AnyFamily, ChainModel):
 
     _memoryless = Mixture
 
-    def __post_init__(self) -> None:
-        self._check_emissions(self._check_probabilities())
-
 
 @fitted_by("fit_latent_classes(X, n_classes)")
 @dataclass(frozen=True, eq=False)
@@ -161,13 +155,8 @@ class LatentClasses(MixtureModel):
     over the questions that were answered. Methods take answers as
     :func:`fit_latent_classes` does, and match named columns by name.
 
-    Attributes:
-        weights: The K classes' probabilities.
-        probabilities: For each column, a table with a row for each class and a column
-            for each of its categories. Every row sums to 1.
-        categories: For each column, its possible answers, in that order. By default
-            they are 0, 1, 2 and so on.
-        columns: The names of the columns, if they have any.
+    ``weights`` are the K classes' probabilities, ``probabilities`` and ``categories``
+    are as in :class:`Categorical`, and ``columns`` holds any names of the columns.
 
     >>> import lectures_src as ls
     >>> tables = [[[0.9, 0.1], [0.3, 0.7]], [[0.6, 0.3, 0.1], [0.1, 0.1, 0.8]]]
@@ -183,12 +172,6 @@ class LatentClasses(MixtureModel):
     probabilities: tuple[Array, ...]
     categories: Categories = field(default=(), metadata={"labels": True})
     columns: Columns = None
-
-    def __post_init__(self) -> None:
-        K, family = self._check_probabilities(), self._emission()
-        if family.shape[0] != K:
-            raise ValueError(f"Each table of probabilities must have {K} rows.")
-        self._set(**self._fields(family, None))._check_columns(family.shape[1])
 
     def test_of_fit(
         self, X: ArrayLike, *, sample_weight: ArrayLike | None = None
@@ -206,6 +189,12 @@ class LatentClasses(MixtureModel):
         (2.72, 6)
         """
         return g_squared(self, self._read(X, sample_weight))
+
+    def _check_emission(self, K: int) -> int:
+        if (family := self._emission()).shape[0] != K:
+            raise ValueError(f"Each table of probabilities must have {K} rows.")
+        self._set(**self._fields(family, None))
+        return family.shape[1]
 
     def _emission(self) -> Categorical:
         return Categorical(self.probabilities, self.categories)

@@ -11,14 +11,13 @@ from ..base.checks import as_parameter
 from ..base.summary import Measured, SummaryTable, labels
 from ..emissions.gaussian import Dense, covariance_table
 from ..emissions.normal import GaussianFields, check_covariances
-from . import Model, fitted_by
-from .distribution import Independent
-from .structures import ChainModel, MixtureModel
+from . import fitted_by
+from .structures import ChainModel, Independent, MixtureModel
 
 
 @fitted_by("fit_gaussian(X)")
 @dataclass(frozen=True, eq=False)
-class Gaussian(Independent, Model):
+class Gaussian(Independent):
     """The distribution N(mean, covariance), with shapes d and d x d.
 
     >>> import numpy as np
@@ -33,12 +32,12 @@ class Gaussian(Independent, Model):
     covariance: Array
     columns: Columns = None
 
-    def __post_init__(self) -> None:
+    def _check_emission(self, K: int) -> int:
         mean = as_parameter("mean", self.mean, (None,))
         covariance = as_parameter("covariance", self.covariance, mean.shape * 2)
-        self._check_columns(len(mean), getattr(self.mean, "index", None))
-        self._set(mean=mean, covariance=covariance)
         check_covariances("covariance", covariance)
+        self._set(mean=mean, covariance=covariance)
+        return len(mean)
 
     def _emission(self) -> Dense:
         roots = self._roots
@@ -80,10 +79,6 @@ class GaussianMixture(GaussianFields, MixtureModel):
     covariance_type: str = "full"
     columns: Columns = None
 
-    def __post_init__(self) -> None:
-        names = getattr(self.means, "columns", None)
-        self._check_columns(self._check_gaussians(self._check_probabilities()), names)
-
 
 @fitted_by("fit_hmm(X, n_states)")
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,10 +109,6 @@ class GaussianHMM(GaussianFields, ChainModel):
     columns: Columns = None
 
     _memoryless = GaussianMixture
-
-    def __post_init__(self) -> None:
-        names = getattr(self.means, "columns", None)
-        self._check_columns(self._check_gaussians(self._check_probabilities()), names)
 
     def _tables(self, measured: Measured) -> Iterator[SummaryTable]:
         yield from super()._tables(measured)

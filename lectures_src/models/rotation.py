@@ -1,7 +1,6 @@
 """Choosing, among loadings that fit equally well, ones that are easy to read."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,6 @@ MOST_STARTS = 100
 MOST_WORK = 5e4  # products in a sweep of all starts, so large loadings get fewer
 OVERSHOOT = 1.4  # under 2 it still gains, and where sweeps crawl it halves their number
 MOST_FOR_NEWTON = 30  # factors: the step solves for the angles of all their pairs
-Turn: TypeAlias = Callable[[Array], Array]  # from d x k loadings to others
 
 
 def _arrangement(L: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,14 +19,59 @@ from ..latent import Latent, scan
 from ..latent.chain import Chain
 from ..latent.mixture import Mixing
 from ..steps.mixture import mixing_weights
-from . import Model, Statistics
-from .distribution import Discrete, Independent
+from . import Model, Statistics, column_names
 
 
-class MixtureModel(Independent, Discrete, Model):
+class Independent(Model):
+    """A model whose rows are drawn independently of each other."""
+
+    def condition(self, x: ArrayLike) -> Self:
+        """P(m | o): a model of the same kind over the NaN entries of the one row x."""
+        if hasattr(x, "to_frame"):  # a Series, whose index may hold the column names
+            labels = {*map(str, getattr(x, "index", ()))}
+            named = column_names(x, "index") or labels == {*(self.columns or ())}
+            x = x.to_frame().T if named else np.asarray(x)[None]
+        elif np.ndim(x) == 1:
+            x = [x] if isinstance(x, list | tuple) else np.asanyarray(x)[None]
+        table = (rows := self._query(x)).table
+        missing = np.isnan(table.values[0])
+        if len(table.values) > 1 or not missing.any():
+            raise ValueError(
+                "condition takes one row, with NaN in the entries to predict, but got "
+                f"{len(table.values)} row(s) with {table.n_missing.sum()} NaN."
+            )
+        [(_, cache, r, _)] = self._centred.infer(rows)
+        given = Mixing(r[:, 0], self._centred.emission.over_missing(cache, missing))
+        given = given.mapped(self._centre[missing], np.ones(missing.sum()))
+        names = table.columns and tuple(compress(table.columns, missing))
+        return self._like(given, names)
+
+
+class Discrete(Model):
+    """A model whose rows each come from one of K components or states."""
+
+    def responsibilities(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Array:
+        """n x K: the probability of each component, given what is observed.
+
+        In a chain that is all of the row's sequence. A row that no component could give
+        goes to those for which it has the fewest impossible values.
+        """
+        rows = self._query(X, lengths)
+        r = np.empty((rows.T, self._latent.K))
+        for block, _, own, _ in self._centred.infer(rows):
+            r[block.rows] = own.T
+        return r[rows.table.given_rows]
+
+    def predict(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Index:
+        """Each row's likeliest component, counted from 0, whatever values it lacks."""
+        return np.asarray(self.responsibilities(X, lengths).argmax(axis=1))
+
+
+class MixtureModel(Independent, Discrete):
     """Each row chooses component c with probability ``weights[c]``."""
 
     weights: Array
+    _probabilities = Mixing.names
 
     def _check_probabilities(self) -> int:
         self._set(weights=as_probabilities("weights", self.weights, (None,)))
@@ -49,45 +95,37 @@ class MixtureModel(Independent, Discrete, Model):
         return {"sizes": sizes, "certainty": certainty, **totals}
 
     def _tables(self, measured: Measured) -> Iterator[SummaryTable]:
-        yield from _membership(plural(noun_for(self._latent)), self.weights, measured)
+        """ICL is BIC - 2 sum_i log max_c r_ic, which is mclust's but for the sign."""
+        name, K = plural(noun_for(self._latent)), len(weights := self.weights)
+        if (sizes := measured.get("sizes")) is None:
+            yield SummaryTable(name, range(K), ["weight"], weights, formats=".3f")
+        else:
+            facts = []
+            if not math.isnan(bic := measured["bic"]):
+                facts.append(("ICL", bic - 2 * measured["log_certainty"], ".2f"))
+            if K > 1:
+                separation = 1 - measured["entropy"] / (sizes.sum() * math.log(K))
+                facts.append(("relative entropy", separation, ".3f"))
+            yield SummaryTable.of_facts("fit", facts)
+            certainty = measured["certainty"] / np.where(sizes > 0, sizes, np.nan)
+            yield SummaryTable(
+                name,
+                range(K),
+                ["weight", "size", "certainty"],
+                np.column_stack([weights, sizes, certainty]),
+                formats=[".3f", ".10g" if (sizes % 1 == 0).all() else ".2f", ".3f"],
+                note="Size counts the rows for which it is the likeliest, and "
+                "certainty is its mean responsibility for them.",
+            )
         yield from super()._tables(measured)
 
 
-def _membership(
-    name: str, weights: Array, measured: Measured
-) -> Iterator[SummaryTable]:
-    """ICL and entropy for the table "fit", and a table with a row for each component.
-
-    ICL is BIC - 2 sum_i log max_c r_ic, which is mclust's but for the sign.
-    """
-    K = len(weights)
-    if "sizes" not in measured:
-        yield SummaryTable(name, range(K), ["weight"], weights[:, None], formats=".3f")
-        return
-    sizes, facts = measured["sizes"], []
-    if not math.isnan(bic := measured["bic"]):
-        facts.append(("ICL", bic - 2 * measured["log_certainty"], ".2f"))
-    if K > 1:
-        separation = 1 - measured["entropy"] / (sizes.sum() * math.log(K))
-        facts.append(("relative entropy", separation, ".3f"))
-    yield SummaryTable.of_facts("fit", facts)
-    certainty = measured["certainty"] / np.where(sizes > 0, sizes, np.nan)
-    yield SummaryTable(
-        name,
-        range(K),
-        ["weight", "size", "certainty"],
-        np.column_stack([weights, sizes, certainty]),
-        formats=[".3f", ".10g" if (sizes % 1 == 0).all() else ".2f", ".3f"],
-        note="Size counts the rows for which it is the likeliest, and certainty is "
-        "its mean responsibility for them.",
-    )
-
-
-class ChainModel(Discrete, Model):
+class ChainModel(Discrete):
     """Each row's state depends on the state of the row before it."""
 
     initial: Array
     transitions: Array
+    _probabilities = Chain.names
     _memoryless: ClassVar[type[MixtureModel]]  # the mixture with the same emission
     _initial_floor: float | None = None  # as in ``Chain``
     _forbidden = 0, 0  # the zeros that a reader wrote in initial and in transitions

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lectures_src as ls
-from lectures_src.fit.result import column_names
+from lectures_src.models import column_names
 
 
 @dataclass(slots=True)
