@@ -31,12 +31,16 @@ from ..models.factors import FactorAnalysis
 from ..models.families import LatentClasses
 from ..models.rotation import nearest_varimax
 from ..models.structures import ChainModel
-from .parameterisation import EXACT, ByDifferences, ExactScore, Parameterisation
+from .parameterisation import STEP, ByDifferences, ByFisher
 
 MOST_PARAMETERS = 2000
 MOVE, LONG_MOVE = 1e-4, 0.1  # for differences of a quantity; long if digits are short
 CANCELLED = 1e-12  # a change in a quantity that may be all rounding
 LEAK = 3e-4  # of a quantity's standard error; less is rounding
+# What a score's accuracy allows: the step for differences of it, the fraction of the
+# information that counts as none, and the standard errors by which a fit may be off.
+EXACT, ROUGH = (3e-5, 1e-8, 0.3), (STEP, 1e-5, 0.01)
+Parameterisation = ByFisher | ByDifferences
 Quantities = Callable[[Array], dict[Any, Array]]  # at the coordinates t
 _HIDDEN_CONSTRAINT = (
     " If it has converged, then it obeys a constraint that cannot be seen from "
@@ -150,7 +154,7 @@ def _parameterisation(
         fixed += ("mean",)
     with held_back():  # the fit has said all that there is to say about the rows
         data = model._rows_of(model.prepare(X, sample_weight))
-    return ExactScore(model, data, fit.at_floor, fixed)
+    return ByFisher(model, data, fit.at_floor, fixed)
 
 
 def _require_same_data(fit: Fit[Any], space: Parameterisation) -> None:
@@ -234,13 +238,13 @@ def curvature(space: Parameterisation, tick: Callable[[], None]) -> Curvature:
     short of that, so Newton's method first takes the last step.
     """
     free, t = np.flatnonzero(space.free), np.zeros(len(space.size))
-    h, resolution, reach = space.precision
+    h, resolution, reach = EXACT if space.exact else ROUGH
     unit, travelled = space.size[free] ** -0.5, 0.0
 
     def score(t: Array) -> Array:
         tick()
         with np.errstate(all="ignore"):  # far from a maximum, t may be no model
-            return np.asarray(unit * space.score(t)[free])
+            return np.asarray(unit * space.gradient(t)[free])
 
     def directions(vectors: Array) -> Array:
         full = np.zeros((len(vectors), len(t)))
@@ -281,7 +285,7 @@ def curvature(space: Parameterisation, tick: Callable[[], None]) -> Curvature:
             t[free] += unit * (inverse @ gradient)
             if not np.isfinite(gradient := score(t)).all():
                 break
-    hint = "" if space.precision == EXACT else _HIDDEN_CONSTRAINT
+    hint = "" if space.exact else _HIDDEN_CONSTRAINT
     raise ValueError(
         "The fit is not at a maximum of the likelihood of X, where alone its curvature "
         f"gives standard errors. Fit it to convergence first, with a small tol.{hint}"
