@@ -6,8 +6,7 @@ observed. All of it happens in standard units, with categories as dummy columns.
 """
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,13 +14,13 @@ from numpy.random import Generator
 from ..base import Array, Seed
 from ..base.checks import as_count, name_columns
 from ..base.messages import ConvergenceWarning, IdentifiabilityWarning, Progress, warn
-from ..data import Data, standardise
+from ..data import standardise
 from ..data.blocks import Block, Layout, make_block
 from ..data.categories import decode
 from ..data.table import Table, as_table
 from ..diagnostics.gaussians import check_collinearity, shared_sums
 from ..emissions import read_families
-from ..emissions.gaussian import Dense, Posterior
+from ..emissions.gaussian import Dense
 from ..latent.mixture import Mixing
 
 MOST_COLUMNS = 300
@@ -67,13 +66,11 @@ def multiple_imputations(
     42 +/- 3
     """
     m, rng = as_count("m", m), np.random.default_rng(rng)
-    table, _ = read_families(X, "auto", 1, "diag")
-    coding = Coding(table)
+    coding = Coding(table := read_families(X, "auto", 1, "diag")[0])
     if not coding.numbers.n_missing.any():
-        return [_like(X, table, coding.numbers.values, coding) for _ in range(m)]
+        return [coding.like(X, coding.numbers.values) for _ in range(m)]
     with Progress(progress, table.values.size) as line:
-        tables = islice(_completions(coding, rng, line), m)
-        return [_like(X, table, values, coding) for values in tables]
+        return [coding.like(X, x) for x in Augmentation(coding, rng).tables(m, line)]
 
 
 class Coding:
@@ -98,110 +95,156 @@ class Coding:
             f"{names[j]} = {table.categories[j][code]}" if code else names[j]
             for j, code in new
         )
+        self.given = table
         self.numbers = Table(values, columns, np.isnan(values).sum(axis=1))
 
+    def like(self, X: Any, numbers: Array) -> Any:
+        """Completed numbers, in the kind of table that the reader gave."""
+        missing, categories = np.isnan(self.given.values), self.given.categories
+        values = np.zeros(missing.shape)
+        codes = np.where(self.is_dummy, (numbers > 0.5) * self.code, numbers)
+        np.add.at(values.T, self.source, codes.T)
+        if not hasattr(X, "iloc"):
+            cells = decode(values, categories)
+            return cells[:, 0] if np.ndim(X) == 1 else cells
+        frame = (X.to_frame() if X.ndim == 1 else X).copy()
+        for j in np.flatnonzero(missing.any(axis=0)):
+            if known := categories[j]:
+                drawn = decode(values[missing[:, j]][:, [j]], (known,))
+                frame.iloc[missing[:, j], j] = drawn[:, 0]
+            else:
+                frame.isetitem(j, values[:, j])
+        return frame.iloc[:, 0].rename(X.name) if X.ndim == 1 else frame
 
-class Prior(NamedTuple):
-    """Flat for the mean, and inverse-Wishart(df, diag(ridge)) for the covariance."""
 
-    df: float
-    ridge: Array
-
-
-def weak_prior(d: int, least_seen: int, n_complete: int) -> Prior:
-    """The prior that says as little as these data allow.
+class Augmentation:
+    """The prior is flat for the mean, and inverse-Wishart(df, diag(ridge)) for Sigma.
 
     With df = 1 - d, each column's regression on the others has the posterior that gives
     the usual t intervals. A column seen in few rows needs more, or its variance could
     run off to infinity. And some plane passes through any d complete rows, so with so
     few it takes a ridge to keep the covariance from collapsing onto that plane.
     """
-    ridge = 1e-9 if n_complete > d + 1 else 0.1
-    return Prior(max(1 - d, d + 2 - least_seen), np.full(d, ridge))
 
+    def __init__(self, coding: Coding, rng: Generator) -> None:
+        self.coding, self.rng, table = coding, rng, coding.numbers
+        seen, d = np.isfinite(table.values).sum(axis=0), len(coding.code)
+        if seen.all() and (rare := np.flatnonzero(seen < d + 2)).size:
+            raise ValueError(
+                f"With {d} column(s), each must be seen in at least {d + 2} rows to "
+                "learn how it depends on the others. That fails for "
+                f"{name_columns(table.columns, rare)}. Use fewer columns or categories."
+            )
+        self.data = data = standardise(table, None, Layout())
+        self.whole = sum(_sums(b.x) for b in data.blocks if b.complete)
+        check_collinearity(data, pairs_only=False)
+        n, sums, squares, _ = shared_sums(data)
+        # Pairs of columns of which the first does not vary in the rows that have both.
+        apart = n * squares - sums**2 <= 1e-12 * n * squares
+        enough = not apart.any() and np.sum(table.n_missing == 0) > d + 1
+        self.df = max(1 - d, d + 2 - seen.min())
+        self.ridge = np.full(d, 1e-9 if enough else 0.1)
+        unseen = coding.is_dummy & (apart | apart.T).any(axis=1)
+        self.ridge[unseen] += (UNSEEN_EFFECT * data.scale[unseen]) ** -2
+        self.model, self.spacing = self._posterior_mode()
+        if apart.any():
+            warn(
+                f"No rows show {name_columns(table.columns, np.argwhere(apart)[0])} "
+                "varying together, so the data do not say how they relate, and the "
+                "imputed tables only guess. Trust no result that depends on it.",
+                IdentifiabilityWarning,
+            )
+        elif self.spacing == MOST_STEPS:
+            warn(
+                "Nearly all the information about some parameter is missing, so the "
+                "tables may be too alike, and pooled intervals too short. Leave out "
+                "the columns that are seen least.",
+                ConvergenceWarning,
+            )
 
-def _completions(coding: Coding, rng: Generator, line: Progress) -> Iterator[Array]:
-    table, missing = coding.numbers, np.isnan(coding.numbers.values)
-    seen, d = (~missing).sum(axis=0), missing.shape[1]
-    if seen.all() and (rare := np.flatnonzero(seen < d + 2)).size:
-        raise ValueError(
-            f"With {d} column(s), each must be seen in at least {d + 2} rows to learn "
-            "how it depends on the others. That fails for "
-            f"{name_columns(table.columns, rare)}. Use fewer columns or categories."
-        )
-    data = standardise(table, None, Layout())
-    check_collinearity(data, pairs_only=False)
-    n, sums, squares, _ = shared_sums(data)
-    # Pairs of columns of which the first does not vary in the rows that have both.
-    apart = n * squares - sums**2 <= 1e-12 * n * squares
-    n_complete = 0 if apart.any() else int(np.sum(table.n_missing == 0))
-    prior = weak_prior(d, seen.min(), n_complete)
-    unseen = coding.is_dummy & (apart | apart.T).any(axis=1)
-    prior.ridge[unseen] += (UNSEEN_EFFECT * data.scale[unseen]) ** -2
-    start, spacing = posterior_mode(data, prior)
-    if apart.any():
-        warn(
-            f"No rows show {name_columns(table.columns, np.argwhere(apart)[0])} "
-            "varying together, so the data do not say how they relate, and the imputed "
-            "tables only guess. Trust no result that depends on it.",
-            IdentifiabilityWarning,
-        )
-    elif spacing == MOST_STEPS:
-        warn(
-            "Nearly all the information about some parameter is missing, so the tables "
-            "may be too alike, and pooled intervals too short. Leave out the columns "
-            "that are seen least.",
-            ConvergenceWarning,
-        )
-    z = (table.values - data.origin) / data.scale
-    incomplete = _incomplete(z)
-    for step, model in enumerate(chain(start, data, prior, rng)):
-        count = f"Imputing table {1 + step // spacing}"
-        line.tick(count + ": {} passes over the data in {:.0f} s")
-        if (step + 1) % spacing:
-            continue
-        if missing[:, coding.is_dummy].any():
-            x = _with_categories(z, incomplete, model, coding, data, prior, rng)
-        else:
-            x = _completed(z, incomplete, model, rng)
-        yield np.where(missing, data.origin + data.scale * x, table.values)
+    def _posterior_mode(self) -> tuple[Dense, int]:
+        """Run EM with the ridge, and count its steps.
 
+        The chain forgets its past at the rate at which EM converges, since the fraction
+        of missing information sets both. The start is poor on purpose, to show that.
+        """
+        data, identity, size = self.data, np.eye(self.data.d), np.inf
+        root, floor = np.linalg.cholesky(identity + 1), self.ridge.min() / data.n
+        model = Dense(np.ones((1, data.d)), root[None], floor=floor)
+        for steps in range(1, MOST_STEPS + 1):  # noqa: B007
+            s = model.moments(Mixing(np.ones(1), model).e_step(data)[0].sums)
+            Sigma = (s.scatter + s.C + np.diag(self.ridge)) / data.n
+            old, model = model, model.at([s.mean, Sigma])
+            moved = np.column_stack([model.roots[0], (model.means - old.means)[0]])
+            moved = np.linalg.solve(old.roots[0], moved)
+            spread = moved[:, :-1] @ moved[:, :-1].T - identity
+            before, size = size, max(abs(spread).max(), abs(moved[:, -1]).max())
+            if size <= min(2e-4, 0.99 * before):  # small, and not merely slow
+                break
+        return model, max(steps, LEAST_STEPS)
 
-def posterior_mode(data: Data, prior: Prior) -> tuple[Dense, int]:
-    """Run EM with the ridge, and count its steps.
+    def tables(self, m: int, line: Progress) -> Iterator[Array]:
+        values, data = self.coding.numbers.values, self.data
+        z, missing = (values - data.origin) / data.scale, np.isnan(values)
+        form = "Imputing table {2}: {0} passes over the data in {1:.0f} s"
+        for i in range(1, m + 1):
+            for _ in range(self.spacing):
+                self.step()
+                line.tick(form, i)
+            if missing[:, self.coding.is_dummy].any():
+                x = self._with_categories(z)
+            else:
+                x = _completed(z, self.model, self.rng)
+            yield np.where(missing, data.origin + data.scale * x, values)
 
-    The chain forgets where it was at the rate at which EM converges, since the fraction
-    of missing information sets both. The start is poor on purpose, to show that rate.
-    """
-    identity, size, floor = np.eye(data.d), np.inf, prior.ridge.min() / data.n
-    model = Dense(np.ones((1, data.d)), np.linalg.cholesky(identity + 1)[None])
-    for steps in range(1, MOST_STEPS + 1):  # noqa: B007
-        s = model.moments(Mixing(np.ones(1), model).e_step(data)[0].sums)
-        Sigma = (s.scatter + s.C + np.diag(prior.ridge)) / data.n
-        old, model = model, model._with(floor=floor).at([s.mean, Sigma])
-        moved = np.column_stack([model.roots[0], (model.means - old.means)[0]])
-        moved = np.linalg.solve(old.roots[0], moved)
-        spread = moved[:, :-1] @ moved[:, :-1].T - identity
-        before, size = size, max(abs(spread).max(), abs(moved[:, -1]).max())
-        if size <= min(2e-4, 0.99 * before):  # small, and not merely slow
-            break
-    return model, max(steps, LEAST_STEPS)
+    def step(self) -> None:
+        """Draw the missing values, and then the next ``model``."""
+        incomplete = (b for b in self.data.blocks if not b.complete)
+        sums = sum(_sums(draw_missing(self.model, b, self.rng)) for b in incomplete)
+        self.model = self._draw_parameters(self.whole + sums, self.data.n)
 
+    def _draw_parameters(self, sums: Any, n: float) -> Dense:
+        """Sigma ~ inverse-Wishart, by Bartlett's factor; mu ~ N(mean, Sigma / n)."""
+        d, mean, least, rng = len(sums), sums[:, -1] / n, self.ridge.min(), self.rng
+        scatter = sums[:, :-1] - n * np.outer(mean, mean) + np.diag(self.ridge - least)
+        variances, axes = np.linalg.eigh(scatter)
+        # The symmetric root, so that no draw depends on the signs that eigh chose.
+        root = axes * np.sqrt(variances.clip(1e-12 * n) + least) @ axes.T
+        bartlett = np.tril(rng.standard_normal((d, d)), -1)
+        bartlett += np.diag(np.sqrt(rng.chisquare(self.df + n - 1 - np.arange(d))))
+        root = np.linalg.solve(bartlett, root.T).T
+        mean += root @ rng.standard_normal(d) / np.sqrt(n)
+        return Dense(mean[None], root[None])
 
-def chain(model: Dense, data: Data, prior: Prior, rng: Generator) -> Iterator[Dense]:
-    """The parameters after each step, for ever."""
-    whole = sum(_sums(b.x) for b in data.blocks if b.complete)
-    incomplete = [b for b in data.blocks if not b.complete]
-    while True:
-        sums = whole + sum(_sums(draw_missing(model, b, rng)) for b in incomplete)
-        model = _draw_parameters(np.asarray(sums), data.n, prior, rng)
-        yield model
+    def _with_categories(self, z: Array) -> Array:
+        """Complete z by chained equations: each column of categories, then all numbers.
+
+        The Gaussian's expected dummies give the first probabilities. Each table starts
+        afresh, since a category and its numbers can hold each other fast.
+        """
+        coding, model, rng = self.coding, self.model, self.rng
+        origin, scale = self.data.origin, self.data.scale
+        x, missing = _completed(z, model, None), np.isnan(z)
+        gappy = np.unique(coding.source[coding.is_dummy & missing.any(axis=0)])
+        for sweep in range(1 + SWEEPS):
+            for own in coding.source == gappy[:, None]:
+                gaps = missing[:, own].any(axis=1)
+                p = origin[own] + scale[own] * x[:, own]
+                p = np.column_stack([1 - p.sum(axis=1), p]).clip(0)
+                if sweep:
+                    others = (x * np.where(coding.is_dummy, scale, 1))[:, ~own]
+                    p[gaps] = _logistic(others[~gaps], p[~gaps], others[gaps], rng)
+                drawn = rng.multinomial(1, p[gaps] / p[gaps].sum(axis=1, keepdims=True))
+                x[np.ix_(gaps, own)] = (drawn[:, 1:] - origin[own]) / scale[own]
+            x[missing & ~coding.is_dummy] = np.nan
+            x = _completed(x, model, rng)
+            model = self._draw_parameters(_sums(x.T), len(x))
+        return x
 
 
 def draw_missing(model: Dense, block: Block, rng: Generator | None) -> Array:
     """d x B: the block's rows, with a draw from P(m | o) or, with no rng, its mean."""
-    posterior = model.log_density(block)[1]
-    assert isinstance(posterior, Posterior) and posterior.latent is not None
+    posterior: Any = model.log_density(block)[1]
     x: Array = model.expected_rows(posterior)[0]
     if rng is not None:
         missing = block.missing[block.pattern_of]
@@ -211,70 +254,16 @@ def draw_missing(model: Dense, block: Block, rng: Generator | None) -> Array:
     return x
 
 
-def _incomplete(z: Array) -> list[Block]:
-    table = as_table(z)
-    groups = Layout().split(table, table.n_missing > 0)
-    return [make_block(z[rows], np.ones(0), rows) for rows in groups]
-
-
-def _completed(
-    z: Array, incomplete: list[Block], model: Dense, rng: Generator | None
-) -> Array:
-    x = z.copy()
-    for block in incomplete:
-        x[block.rows] = draw_missing(model, block, rng).T
+def _completed(z: Array, model: Dense, rng: Generator | None) -> Array:
+    table, x = as_table(z), z.copy()
+    for rows in Layout().split(table, table.n_missing > 0):
+        x[rows] = draw_missing(model, make_block(z[rows], np.ones(0)), rng).T
     return x
 
 
 def _sums(x: Array) -> Array:
     """The sum of x (x, 1)' over the rows."""
     return np.column_stack([x @ x.T, x.sum(axis=1)])
-
-
-def _draw_parameters(sums: Array, n: float, prior: Prior, rng: Generator) -> Dense:
-    """Sigma ~ inverse-Wishart, by Bartlett's factor; then mu ~ N(mean, Sigma / n)."""
-    d, mean, least = len(sums), sums[:, -1] / n, prior.ridge.min()
-    scatter = sums[:, :-1] - n * np.outer(mean, mean) + np.diag(prior.ridge - least)
-    variances, axes = np.linalg.eigh(scatter)
-    # The symmetric root, so that no draw depends on the signs that eigh chose.
-    root = axes * np.sqrt(variances.clip(1e-12 * n) + least) @ axes.T
-    bartlett = np.tril(rng.standard_normal((d, d)), -1)
-    bartlett += np.diag(np.sqrt(rng.chisquare(prior.df + n - 1 - np.arange(d))))
-    root = np.linalg.solve(bartlett, root.T).T
-    mean += root @ rng.standard_normal(d) / np.sqrt(n)
-    return Dense(mean[None], root[None])
-
-
-def _with_categories(
-    z: Array,
-    incomplete: list[Block],
-    model: Dense,
-    coding: Coding,
-    data: Data,
-    prior: Prior,
-    rng: Generator,
-) -> Array:
-    """Complete z by chained equations: each column of categories, then all numbers.
-
-    The Gaussian's expected dummies give the first probabilities, and each table starts
-    afresh, since a category and the numbers that go with it can hold each other fast.
-    """
-    x, missing = _completed(z, incomplete, model, None), np.isnan(z)
-    gappy = np.unique(coding.source[coding.is_dummy & missing.any(axis=0)])
-    for sweep in range(1 + SWEEPS):
-        for own in coding.source == gappy[:, None]:
-            gaps = missing[:, own].any(axis=1)
-            p = data.origin[own] + data.scale[own] * x[:, own]
-            p = np.column_stack([1 - p.sum(axis=1), p]).clip(0)
-            if sweep:
-                others = (x * np.where(coding.is_dummy, data.scale, 1))[:, ~own]
-                p[gaps] = _logistic(others[~gaps], p[~gaps], others[gaps], rng)
-            drawn = rng.multinomial(1, p[gaps] / p[gaps].sum(axis=1, keepdims=True))
-            x[np.ix_(gaps, own)] = (drawn[:, 1:] - data.origin[own]) / data.scale[own]
-        x[missing & ~coding.is_dummy] = np.nan
-        x = _completed(x, _incomplete(x), model, rng)
-        model = _draw_parameters(_sums(x.T), len(x), prior, rng)
-    return x
 
 
 def _logistic(X: Array, Y: Array, new: Array, rng: Generator) -> Array:
@@ -297,21 +286,3 @@ def _logistic(X: Array, Y: Array, new: Array, rng: Generator) -> Array:
     start = np.zeros(shape).ravel()
     B = optimize.minimize(cost, start, method="L-BFGS-B", jac=True, tol=1e-6).x
     return np.asarray(special.softmax(new @ B.reshape(shape), axis=1))
-
-
-def _like(X: Any, table: Table, numbers: Array, coding: Coding) -> Any:
-    """Completed values, in the kind of table that the reader gave."""
-    values = np.zeros(table.values.shape)
-    codes = np.where(coding.is_dummy, (numbers > 0.5) * coding.code, numbers)
-    np.add.at(values.T, coding.source, codes.T)
-    if not hasattr(X, "iloc"):
-        cells = decode(values, table.categories)
-        return cells[:, 0] if np.ndim(X) == 1 else cells
-    frame, missing = (X.to_frame() if X.ndim == 1 else X).copy(), np.isnan(table.values)
-    for j in np.flatnonzero(missing.any(axis=0)):
-        if known := table.categories[j]:
-            drawn = decode(values[missing[:, j]][:, [j]], (known,))
-            frame.iloc[missing[:, j], j] = drawn[:, 0]
-        else:
-            frame.isetitem(j, values[:, j])
-    return frame.iloc[:, 0].rename(X.name) if X.ndim == 1 else frame

@@ -1,7 +1,5 @@
 """Completed tables: what they keep, how they vary, and the intervals they give."""
 
-from itertools import islice
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,9 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 
 import lectures_src as ls
-from lectures_src.data import standardise
-from lectures_src.data.blocks import Layout, make_block
-from lectures_src.data.table import as_table
+from lectures_src.data.blocks import make_block
+from lectures_src.emissions import read_families
 from lectures_src.emissions.gaussian import Dense
 from lectures_src.inference import imputation
 from tests.package.support import (
@@ -250,8 +247,9 @@ def test_a_category_never_seen_with_a_number_gives_it_a_sane_value():
     assert 1 < np.std([table["y"][0] for table in tables]) < 4
 
 
-def arranged(X):
-    return standardise(as_table(X), None, Layout())
+def augmentation(X, rng=None):
+    table, _ = read_families(X, "auto", 1, "diag")
+    return imputation.Augmentation(imputation.Coding(table), rng)
 
 
 def test_missing_values_are_drawn_from_their_conditional():
@@ -272,9 +270,11 @@ def test_a_regression_has_the_posterior_that_gives_t_intervals():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(14, 3)) @ np.triu(np.ones((3, 3)))
     X[9:, 2] = np.nan
-    data, prior = arranged(X), imputation.weak_prior(3, 9, 9)
-    start, _ = imputation.posterior_mode(data, prior)
-    models = list(islice(imputation.chain(start, data, prior, rng), 0, 2400, 3))
+    chain, models = augmentation(X, rng), []
+    for _ in range(2400):
+        chain.step()
+        models.append(chain.model)
+    data, models = chain.data, models[::3]
     S = np.array([model.covariances[0] for model in models])
     mu = np.array([model.means[0] for model in models])
     slopes = np.linalg.solve(S[:, :2, :2], S[:, :2, 2:])[:, :, 0]
@@ -294,6 +294,5 @@ def test_draws_are_further_apart_when_more_is_missing():
     X = np.random.default_rng(0).normal(size=(1000, 2))
     for fraction in 0.5, 0.9, 0.97:
         X[: int(1000 * fraction), 1] = np.nan
-        prior = imputation.weak_prior(2, 30, 30)
-        _, spacing = imputation.posterior_mode(arranged(X), prior)
+        spacing = augmentation(X).spacing
         assert 1e-6 < fraction**spacing < 0.03  # what is left of the last draw
