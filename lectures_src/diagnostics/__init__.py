@@ -41,8 +41,7 @@ def check_fit(
     model: Latent, data: Data, converged: bool, held: Collection[str] = ()
 ) -> None:
     """Warn of a collapse, and of the first part that the data have not shaped."""
-    if model.emission.on_floor().any():
-        _warn_of_floor(model, data)
+    _warn_of_floor(model, data)
     classes = noun_for(model) == "class" and model.K > 1
     if classes and (held or not categories.check_identified(data, model.K)):
         return
@@ -51,7 +50,10 @@ def check_fit(
     N, seen = _rows_seen(model, data)
     redundant, collapsed = (count[0] for count in model.degeneracy(data, N))
     N, seen = N / data.weight_unit, seen / data.weight_unit
-    if fault := _unshaped(model, data, N, seen, redundant, held):
+    fault = _unshaped(model, data, N, seen, redundant)
+    if isinstance(model, Chain) and model.K > 1 and "transitions" not in held:
+        fault = fault or _unseen_transitions(model, data)
+    if fault:
         warn(fault, IdentifiabilityWarning)
     if model.K > 1 and not (redundant or collapsed):
         _check_sizes(model, N)
@@ -107,14 +109,7 @@ def _warn_of_floor(model: Latent, data: Data) -> None:
         warn(message, FloorWarning, "a variance is on the floor" if unbounded else "")
 
 
-def _unshaped(
-    model: Latent,
-    data: Data,
-    N: Array,
-    seen: Array,
-    redundant: int,
-    held: Collection[str],
-) -> str:
+def _unshaped(model: Latent, data: Data, N: Array, seen: Array, redundant: int) -> str:
     """The first part of a converged model that the data say nothing about."""
     noun, K, emission = noun_for(model), model.K, model.emission
     saddle = (
@@ -138,34 +133,25 @@ def _unshaped(
             f"No row of {noun} {c} has {name_columns(data.columns, [j])}, so its "
             "values there are not identified: they come from the start."
         )
-    if noun == "state" and K > 1 and "transitions" not in held:
-        return _no_neighbours(data) or _never_left(model.e_step(data)[0].counts[1:])
     return ""
 
 
-def _no_neighbours(data: Data) -> str:
-    """Observations that are always a multiple of g steps apart can only show A^g."""
-    read = np.zeros(data.T, bool)
-    for block in data.blocks:
-        read[block.rows] = True
+def _unseen_transitions(model: Chain, data: Data) -> str:
     assert data.starts is not None
-    steps = np.flatnonzero(read)
+    steps = np.sort(np.concatenate([np.r_[block.rows] for block in data.blocks]))
     together = np.diff(data.starts.searchsorted(steps, side="right")) == 0
     if not (g := np.gcd.reduce(np.diff(steps)[together])):
         return (
             "No sequence has more than one observation, so no transition is seen and "
             "the transitions are not identified. This is a mixture: use fit_mixture."
         )
-    if g > 1:
+    if g > 1:  # such observations can only show A^g
         return (
             f"The observations are always a multiple of {g} steps apart, so the "
             f"transitions of a single step may not be identified. Keep one row in {g}, "
             f"and read the transitions as those of {g} steps."
         )
-    return ""
-
-
-def _never_left(pairs: Array) -> str:
+    pairs = model.e_step(data)[0].counts[1:]
     if (final := np.flatnonzero(pairs.sum(axis=1) < 1e-3)).size:
         return (
             f"The chain is in {listed('state', final)} only at the end of a sequence, "

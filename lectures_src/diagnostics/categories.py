@@ -71,42 +71,39 @@ def check_identified(data: Data, K: int) -> bool:
     patterns = np.vstack([block.patterns for block in data.blocks]) > 0
     if patterns.all(axis=1).any():
         patterns = np.ones((1, len(sizes)), bool)
-    if (rank := _n_determined(K, sizes, patterns)) == _n_parameters(K, sizes):
+    if not (lost := _n_undetermined(K, sizes, patterns)):
         return True
-    most = next(
-        k
-        for k in range(K - 1, 0, -1)
-        if _n_determined(k, sizes, patterns) == _n_parameters(k, sizes)
-    )
+    P, fewer = _n_parameters(K, sizes), range(K - 1, 0, -1)
+    most = next(k for k in fewer if not _n_undetermined(k, sizes, patterns))
     together = "" if patterns.all() else ", as they occur together in the rows,"
     warn(
         f"A model with {K} classes for {len(sizes)} column(s) is not identified: it "
-        f"has {_n_parameters(K, sizes)} parameters, and these questions{together} can "
-        f"determine at most {rank}, so different classes fit equally well. The largest "
-        f"identified number of classes is {most}.",
+        f"has {P} parameters, and these questions{together} can determine at most "
+        f"{P - lost}, so different classes fit equally well. The largest identified "
+        f"number of classes is {most}.",
         IdentifiabilityWarning,
         "not identified",
     )
     return False
 
 
-def _n_determined(K: int, sizes: Sequence[int], patterns: Mask) -> int:
-    """The rank of the map from typical parameters to the probabilities of the rows.
+def _n_undetermined(K: int, sizes: Sequence[int], patterns: Mask) -> int:
+    """The rank that the map from typical parameters to the rows' probabilities lacks.
 
     Counting is not enough: three classes on four yes-or-no questions have 14
     parameters for 15 frequencies, and yet the rank is 13.
     """
     P, m = _n_parameters(K, sizes), np.array(sizes)
     if K == 1 or _kruskal(K, m[patterns[(patterns @ np.log(m)).argmax()]].tolist()):
-        return P
+        return 0
     patterns = np.unique(patterns, axis=0)
     cells = [math.prod(m[pattern].tolist()) for pattern in patterns]
     repeats = [min(n, P) + 2 for n in cells]
     if sum(repeats) * P**2 > MOST_WORK:
-        return min(P, sum(cells) - len(cells))
+        return max(P - sum(cells) + len(cells), 0)
     J = _jacobian(K, sizes, patterns.repeat(repeats, axis=0))
     J /= np.linalg.norm(J, axis=1, keepdims=True).clip(1e-300)
-    return int(np.linalg.matrix_rank(J, rtol=1e-11))
+    return P - int(np.linalg.matrix_rank(J, rtol=1e-11))
 
 
 def _kruskal(K: int, sizes: list[int]) -> bool:
