@@ -7,9 +7,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from numpy.typing import ArrayLike
+
+from ..base import Seed
 from ..base.checks import as_count, not_negative
 from ..base.messages import ConvergenceWarning, Progress, warn
 from ..em.loop import Run
+from ..em.stopping import TOL
 
 SAME = 1e-3  # objectives this close are taken to belong to one maximum
 HOLDING = (
@@ -20,16 +24,30 @@ HOLDING = (
 
 @dataclass(frozen=True)
 class Settings:
-    max_iter: int
-    tol: float
-    progress: bool | None
-    keep_models: bool
+    """The keywords of a fit, checked. The defaults are those of the fit_* functions."""
+
+    sample_weight: ArrayLike | None = None
+    floor: float | None = None
+    max_iter: int = 2000
+    tol: float = TOL
+    progress: bool | None = None
+    keep_models: bool = False
     accelerate: bool = True
     fixed: tuple[str, ...] = ()
+    rng: Seed = 0
+    n_starts: int | None = None
+    rotation: str | None = None
 
     def __post_init__(self) -> None:
         as_count("max_iter", self.max_iter, 0)
         not_negative("tol", self.tol)
+        if self.n_starts is not None:
+            as_count("n_starts", self.n_starts)
+        if self.rotation not in (None, "varimax"):
+            raise ValueError(
+                f"rotation must be 'varimax' or None, not {self.rotation!r}. For "
+                "correlated factors, call fit.model.promax()."
+            )
 
     def begin(self, start: Any, data: Any, progress: Progress) -> Run:
         options = self.accelerate, self.fixed, self.keep_models
@@ -37,31 +55,20 @@ class Settings:
 
     def warn_if_unfinished(self, run: Run, at_floor: bool) -> None:
         if run.fell:
-            warn(self._fall(run), ConvergenceWarning)
+            prior = " plus log-prior" if hasattr(run.current.model, "log_prior") else ""
+            message = (
+                f"The log-likelihood{prior} fell by {run.fell:.3g} in iteration "
+                f"{run.n_iter}, which an exact EM step cannot do. Check e_step and "
+                "m_step; if the steps are random by design, pass tol=0."
+            )
+            warn(f"{message} {HOLDING}" if self.fixed else message, ConvergenceWarning)
         elif self.tol > 0 and not run.converged:
-            warn(
-                f"EM had not converged after max_iter={self.max_iter} iterations. "
-                + self._advice(at_floor),
-                ConvergenceWarning,
-            )
-
-    def _advice(self, at_floor: bool) -> str:
-        if at_floor:
-            return (
-                "The fit is on the floor, where EM can crawl however long it runs. "
-                "Deal with that first: fit a smaller model, or raise floor."
-            )
-        return "Raise max_iter" + (
-            "." if self.accelerate else ", or pass accelerate=True."
-        )
-
-    def _fall(self, run: Run) -> str:
-        what = "log-likelihood"
-        if hasattr(run.current.model, "log_prior"):
-            what += " plus log-prior"
-        message = (
-            f"The {what} fell by {run.fell:.3g} in iteration {run.n_iter}, which an "
-            "exact EM step cannot do. Check e_step and m_step; if the steps are random "
-            "by design, pass tol=0."
-        )
-        return f"{message} {HOLDING}" if self.fixed else message
+            message = f"EM had not converged after max_iter={self.max_iter} iterations."
+            otherwise = "" if self.accelerate else ", or pass accelerate=True"
+            advice = f"Raise max_iter{otherwise}."
+            if at_floor:
+                advice = (
+                    "The fit is on the floor, where EM can crawl however long it runs. "
+                    "Deal with that first: fit a smaller model, or raise floor."
+                )
+            warn(f"{message} {advice}", ConvergenceWarning)

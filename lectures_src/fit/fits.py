@@ -14,7 +14,6 @@ from ..data.sequences import refuse_unstacked
 from ..data.table import Table, as_table
 from ..diagnostics import check_data, noun_for
 from ..em.loop import Run
-from ..em.stopping import TOL
 from ..emissions import ANSWERS, read_families
 from ..emissions.base import Emission
 from ..emissions.categorical import Categorical
@@ -54,31 +53,15 @@ def _fit(
     kind: type[BuiltIn],
     blank: Latent,
     table: Table,
+    keywords: Keywords,
     lengths: ArrayLike | None = None,
     rotation: str | None = None,
-    /,
-    *,
-    sample_weight: ArrayLike | None = None,
-    floor: float | None = None,
-    max_iter: int = 2000,
-    tol: float = TOL,
-    progress: bool | None = None,
-    keep_models: bool = False,
-    rng: Seed = 0,
-    n_starts: int | None = None,
-    **unknown: object,
 ) -> Fit[BuiltIn]:
-    if unknown:
+    if unknown := keywords.keys() - Keywords.__annotations__:
         known = ", ".join(Keywords.__annotations__)
         raise TypeError(f"No keyword {min(unknown)!r}. The keywords are {known}.")
-    settings = Settings(max_iter, tol, progress, keep_models)
-    n_starts = None if n_starts is None else as_count("n_starts", n_starts)
-    if rotation not in (None, "varimax"):
-        raise ValueError(
-            f"rotation must be 'varimax' or None, not {rotation!r}. For correlated "
-            "factors, call fit.model.promax()."
-        )
-    data = blank.arranged(blank.ordered(table, lengths), sample_weight)
+    settings = Settings(**keywords, rotation=rotation)
+    data = blank.arranged(blank.ordered(table, lengths), settings.sample_weight)
     K, k = blank.K, data.layout.k
     if (asked := max(K, k or 0)) > max(data.n_rows, data.n * data.layout.discrete):
         raise TooLarge(
@@ -87,14 +70,15 @@ def _fit(
             "rows are the observations.",
             "more components than rows",
         )
-    blank = blank.constrained(data, kind._default_floor if floor is None else floor, ())
-    check_data(blank, data)
+    floor = kind._default_floor if settings.floor is None else settings.floor
+    check_data(blank := blank.constrained(data, floor, ()), data)
 
     slow = k is None and data.layout.gaussian is None and K * data.d**3 >= SLOW_STEP
-    with Progress(progress, table.values.size, slow) as line:
-        rng = np.random.default_rng(rng)
-        best = Search(blank, settings, n_starts, rng, line).best(data)
-        run, tol = settings.begin(best.model, data, line), tol * data.weight_unit
+    max_iter, tol = settings.max_iter, settings.tol * data.weight_unit
+    with Progress(settings.progress, table.values.size, slow) as line:
+        rng = np.random.default_rng(settings.rng)
+        best = Search(blank, settings, rng, line).best(data)
+        run = settings.begin(best.model, data, line)
         run.history[:0] = np.minimum(best.history[:-1], run.history[0]).tolist()
         run.models[:0] = best.models[:-1]
         run.steps.n_e_steps += 3 * run.n_iter
@@ -106,7 +90,7 @@ def _fit(
         run.advance(max_iter, tol)
 
     _put_in_order(run)
-    return result(run, settings, object.__new__(kind), data.n, rotation, searched=True)
+    return result(run, settings, object.__new__(kind), data.n, searched=True)
 
 
 def _put_in_order(run: Run) -> None:
@@ -160,7 +144,7 @@ def fit_gaussian(X: ArrayLike, **keywords: Unpack[Keywords]) -> Fit[Gaussian]:
     [2.75] [[2.6875]]
     """
     table, emission = read_families(X, "gaussian", 1, "full")
-    return _fit(Gaussian, _mixing(emission), table, **keywords)
+    return _fit(Gaussian, _mixing(emission), table, keywords)
 
 
 def fit_mixture(
@@ -207,7 +191,7 @@ def fit_mixture(
     table, emission = read_families(X, families, K, covariance_type, weights)
     kind: type[Model] = GaussianMixture if isinstance(emission, Gaussians) else Mixture
     kind = LatentClasses if isinstance(emission, Categorical) else kind
-    return _fit(kind, _mixing(emission), table, **keywords)
+    return _fit(kind, _mixing(emission), table, keywords)
 
 
 def fit_latent_classes(
@@ -235,7 +219,7 @@ def fit_latent_classes(
     """
     K, weights = as_count("n_classes", n_classes), keywords.get("sample_weight")
     table, emission = read_families(X, ANSWERS, K, "full", weights)
-    return _fit(LatentClasses, _mixing(emission), table, **keywords)
+    return _fit(LatentClasses, _mixing(emission), table, keywords)
 
 
 def fit_hmm(
@@ -294,7 +278,7 @@ def fit_hmm(
     pi, A = np.full(K, 1 / K), np.full((K, K), 1 / K)
     blank = Chain(pi, A, emission, 0.0 if initial == "auto" else None)
     kind = GaussianHMM if isinstance(emission, Gaussians) else HMM
-    return _fit(kind, blank, table, lengths, **keywords)
+    return _fit(kind, blank, table, keywords, lengths)
 
 
 def fit_ppca(
@@ -311,7 +295,7 @@ def fit_ppca(
     0.578
     """
     k, table = as_count("n_components", n_components), as_table(X)
-    return _fit(ProbabilisticPCA, _factors(table, 1, k, COLUMNS), table, **keywords)
+    return _fit(ProbabilisticPCA, _factors(table, 1, k, COLUMNS), table, keywords)
 
 
 def fit_factor_analysis(
@@ -336,7 +320,7 @@ def fit_factor_analysis(
     22.38
     """
     blank = _factors(table := as_table(X), 1, as_count("n_factors", n_factors))
-    return _fit(FactorAnalysis, blank, table, None, rotation, **keywords)
+    return _fit(FactorAnalysis, blank, table, keywords, None, rotation)
 
 
 def fit_factor_analysis_cov(
@@ -383,4 +367,4 @@ def fit_factor_mixture(
     """
     K, k = as_count("n_components", n_components), as_count("n_factors", n_factors)
     table = as_table(X)
-    return _fit(FactorMixture, _factors(table, K, k), table, None, rotation, **keywords)
+    return _fit(FactorMixture, _factors(table, K, k), table, keywords, None, rotation)

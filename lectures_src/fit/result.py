@@ -139,20 +139,19 @@ class Fit(Generic[M]):
         return float(f"{n:.8g}")
 
     def _facts(self, n: float) -> SummaryTable:
-        facts: list[tuple[str, object, str]] = [("converged", self.converged, "")]
-        if self.at_floor:
-            facts.append(("at floor", True, ""))
-        if not math.isnan(n):
-            facts.append(("n", n, ".10g"))
-        facts.append(("log-likelihood", self.log_likelihood, ".3f"))
-        if self.log_prior:
-            facts.append(("log-prior", self.log_prior, ".3f"))
-        if not math.isnan(self.bic):
-            count = _n_parameters(self.model)
-            facts.append(("parameters", count, ".10g"))
-            facts.append(("AIC", 2 * count - 2 * self.log_likelihood, ".2f"))
-            facts.append(("BIC", self.bic, ".2f"))
-        return SummaryTable.of_facts("fit", facts)
+        """A fact that does not apply is NaN, and is left out."""
+        count = math.nan if math.isnan(self.bic) else _n_parameters(self.model)
+        facts = [
+            ("converged", self.converged, ""),
+            ("at floor", self.at_floor or math.nan, ""),
+            ("n", n, ".10g"),
+            ("log-likelihood", self.log_likelihood, ".3f"),
+            ("log-prior", self.log_prior or math.nan, ".3f"),
+            ("parameters", count, ".10g"),
+            ("AIC", 2 * count - 2 * self.log_likelihood, ".2f"),
+            ("BIC", self.bic, ".2f"),
+        ]
+        return SummaryTable.of_facts("fit", [f for f in facts if not math.isnan(f[1])])
 
     @property
     def _title(self) -> str:
@@ -184,12 +183,7 @@ def _n_parameters(model: Any) -> Any:
 
 
 def result(
-    run: Run,
-    settings: Settings,
-    like: Any,
-    n: float,
-    rotation: str | None = None,
-    searched: bool = False,
+    run: Run, settings: Settings, like: Any, n: float, searched: bool = False
 ) -> Fit[Any]:
     """Every run ends here: warn, measure, and give its models the class of ``like``."""
     path, s, fixed = run.models or [run.current.model], found_by(run), settings.fixed
@@ -200,13 +194,13 @@ def result(
         path = [like._from_standard_units(model, s.data) for model in path]
     else:
         _diagnose(run)
-    measured: dict[str, Any] = {"n": n, "fixed": fixed, "rotation": rotation}
+    measured: dict[str, Any] = {"n": n, "fixed": fixed, "rotation": settings.rotation}
     if s:
         path[-1] = path[-1]._as_fitted(s.data, fixed)
         measured |= path[-1]._measure(s, (searched or run.converged) and not fixed)
     elif not isinstance(like, Model):
         measured["columns"] = column_names(path[-1]) or column_names(run.steps.data)
-    if rotation:
+    if settings.rotation:
         path = [model._rotated(varimax) for model in path]
     model, log_prior = path[-1], run.current.log_prior
     # Only the package's own count knows which parameters a fixed field takes away.

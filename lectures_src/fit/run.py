@@ -98,9 +98,8 @@ def run_em(
     >>> ls.run_em(ls.Gaussian([0], [[1]]), [1, 3], fixed=["mean"]).model.covariance
     array([[5.]])
     """
-    names = as_names(fixed)
-    settings = Settings(max_iter, tol, progress, keep_models, accelerate, names)
-    return _fit([model], X, sample_weight, floor, settings)
+    keywords = sample_weight, floor, max_iter, tol, progress, keep_models
+    return _fit([model], X, Settings(*keywords, accelerate, as_names(fixed)))
 
 
 def fit_em(
@@ -136,30 +135,24 @@ def fit_em(
         raise ValueError("starts must be a list of models. For one start, use run_em.")
     if not (starts := list(starts)):
         raise ValueError("starts is empty. Give at least one model.")
-    names = as_names(fixed)
-    settings = Settings(max_iter, tol, progress, keep_models, accelerate, names)
-    return _fit(starts, X, sample_weight, floor, settings)
+    keywords = sample_weight, floor, max_iter, tol, progress, keep_models
+    return _fit(starts, X, Settings(*keywords, accelerate, as_names(fixed)))
 
 
-def _fit(
-    starts: list[Any],
-    X: Any,
-    sample_weight: ArrayLike | None,
-    floor: float | None,
-    settings: Settings,
-) -> Fit[Any]:
+def _fit(starts: list[Any], X: Any, settings: Settings) -> Fit[Any]:
     for start in starts:
         _check(start, settings)
+    weights = settings.sample_weight
     with once_each():
-        entries = prepared(starts, X, sample_weight, floor, settings.fixed)
-        unit = _weight_unit(sample_weight, X)
+        entries = prepared(starts, X, weights, settings.floor, settings.fixed)
+        unit = _weight_unit(weights, X)
     with Progress(settings.progress, math.prod(getattr(X, "shape", ()))) as line:
         run, start = _best(entries, settings, unit, line)
         run.advance(settings.max_iter, settings.tol * unit)
 
     if settings.fixed and run.converged and run.steps.has_put_back:
         _check_free_fields(run, start, settings.tol * unit)
-    return result(run, settings, start, _n_observations(run, start, X, sample_weight))
+    return result(run, settings, start, _n_observations(run, start, X, weights))
 
 
 def _begin(start: Any, data: Any, settings: Settings, line: Progress) -> Run:
@@ -268,7 +261,7 @@ def prepared(
     return entries
 
 
-def _weight_unit(sample_weight: Any, X: Any = None) -> float:
+def _weight_unit(sample_weight: Any, X: Any) -> float:
     """The mean weight of the rows in use, if that is less than 1."""
     if sample_weight is None:
         return 1.0

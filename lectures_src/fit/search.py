@@ -53,25 +53,25 @@ class Search:
 
     blank: Latent
     settings: Settings
-    n_starts: int | None
     rng: Generator
     progress: Progress
     failures: list[Exception] = field(default_factory=list)
 
     def best(self, data: Data) -> Candidate:
         """The start that is to be finished on ``data``."""
-        K, mends = self.blank.K, self.settings.tol > 0 and self.n_starts != 1
+        K, n_starts = self.blank.K, self.settings.n_starts
+        mends = self.settings.tol > 0 and n_starts != 1
         large = K > 1 and data.n_stored > 2 * _sample_size(data)
         rows = self._sample(data, None) if large else _in_own_order(data)
         starts = Starts(self.blank, rows, self.rng, self.failures)
         few, many = _affordable(rows)
-        first = starts.fresh(self.n_starts or few)
+        first = starts.fresh(n_starts or few)
         if len(first) == 1 and not large and (K == 1 or not mends):
             return Candidate(first[0])
         best = self._race(first, rows, [])
         # The others were cut short, and may have been on their way to the same maximum.
         disagree = any(best[0].beats(c, rows) for c in best if c.shortlisted)
-        if disagree and self.n_starts is None and many > few:
+        if disagree and n_starts is None and many > few:
             best = self._race(starts.fresh(many - few), rows, best)
         for _ in range(MOST_MENDINGS if mends and K > 1 else 0):
             leader = best[0]

@@ -1,7 +1,6 @@
 """Tests of fit: how far a model falls short of one with nothing constrained."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple, Self
@@ -160,7 +159,7 @@ def likelihood_ratio(
     _check_optimum(factors.constrained(data, min(*model.uniquenesses, 0.5), ()), data)
     check_collinearity(data := _regrouped(data), pairs_only=False)
     with Progress(None, data.n_stored * data.d) as progress:
-        run = _fit_free(factors, data, 2000, TOL, progress.report)
+        run = _fit_free(factors, data, 2000, TOL, progress)
     if not run.converged:
         warn(
             "EM had not converged for the Gaussian with a free covariance, so the test "
@@ -219,7 +218,7 @@ def measure_discrepancy(factors: Latent, data: Data) -> Measured | str:
             return singular
         free = data.log_jacobian - data.n * (np.log(pivots) + LOG_2PI + 1).sum() / 2
     else:
-        run = _fit_free(factors, data := _regrouped(data), 30, 1e-4)
+        run = _fit_free(factors, data := _regrouped(data), 30, 1e-4, Progress(False))
         if run.current.model.emission.on_floor().any():
             return singular
         if not run.converged:
@@ -237,10 +236,7 @@ def _is_cheap(data: Data) -> bool:
 
 def _count_dof(data: Data, k: int) -> int:
     """The covariances that the data show, less the ways in which W can move them."""
-    pairs = (int(data.together.sum()) - data.d) // 2
-    if data.together.all():
-        return pairs - free_loadings(data.d, k)
-    return pairs - seen_loadings(data.together, k)
+    return (int(data.together.sum()) - data.d) // 2 - seen_loadings(data.together, k)
 
 
 def _regrouped(data: Data) -> Data:
@@ -255,22 +251,16 @@ def _regrouped(data: Data) -> Data:
     return replace(data, blocks=blocks, layout=Layout())
 
 
-def _fit_free(
-    factors: Any,
-    data: Data,
-    max_iter: int,
-    tol: float,
-    report: Callable[[float], None] = lambda log_likelihood: None,
-) -> Run:
+def _fit_free(model: Any, data: Data, max_iter: int, tol: float, line: Progress) -> Run:
     """Fit a Gaussian with any covariance, starting from the factor model's."""
-    means, Sigma = factors.emission.means, factors.emission.covariances
-    start = factors._with(emission=Dense(means, Sigma, 0, FLOOR).at([means, Sigma]))
+    means, Sigma = model.emission.means, model.emission.covariances
+    start = model._with(emission=Dense(means, Sigma, 0, FLOOR).at([means, Sigma]))
     tol *= data.weight_unit
     # With few missing values, plain EM is done before acceleration would pay.
-    run = Run(start, data, report=report).advance(6, tol)
+    run = Run(start, data, report=line.report).advance(6, tol)
     if run.converged:
         return run
-    run = Run(run.current.model, data, accelerate=True, report=report)
+    run = Run(run.current.model, data, accelerate=True, report=line.report)
     return run.advance(max_iter, tol)
 
 
