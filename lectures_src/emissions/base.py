@@ -56,8 +56,11 @@ class Emission(Frozen, ABC):
 
     # The steps, and their acceleration
 
-    def expanded_step(self, sums: list[Any], held: Collection[str]) -> Self | None:
-        """A longer M-step with the same fixed points, if the family has one."""
+    def expanded_step(self, sums: Any, held: Collection[str], new: Any) -> Self | None:
+        """A longer M-step with the same fixed points, if the family has one.
+
+        ``new`` is what the plain one gave, or None if it has not been taken.
+        """
         return None
 
     @property

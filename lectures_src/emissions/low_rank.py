@@ -132,7 +132,7 @@ class LowRank(Gaussians):
         by_W[:, :, :-1] = by_W[:, :, :-1] @ self.aligned[1].mT
         return by_W, (residual - predicted) / (2 * self.noise**2)
 
-    def expanded_step(self, sums: list[Array], held: Collection[str]) -> Self | None:
+    def expanded_step(self, sums: Any, held: Collection[str], new: Any) -> Self | None:
         """A longer M-step with the same fixed points. The loop checks it before use.
 
         Parameter expansion: the inferred z may not be quite N(0, I), so move their
@@ -142,7 +142,7 @@ class LowRank(Gaussians):
         if not self.loadings.size:
             return None
         _, B, residual, predicted = sums
-        new, R = self.m_step(sums, held), self.aligned[1]
+        new, R = new or self.m_step(sums, held), self.aligned[1]
         W, psi, zz = new.loadings, new.noise, B / B[:, -1:, -1:]
         centre = R @ zz[:, :-1, -1:]
         if "means" in held:

@@ -185,10 +185,10 @@ def _cycle(
     Each then takes a plain step from the best point that it saw, so none can fall.
     """
     ends = [stack.m_step(s)]
-    first = stack.expanded_step(s) or ends[0]
+    first = stack.expanded_step(s, plain=ends[0]) or ends[0]
     s, after_one = first.e_step(data)
     ends.append(first.m_step(s))
-    second = first.expanded_step(s) or ends[1]
+    second = first.expanded_step(s, plain=ends[1]) or ends[1]
     v, alpha = extrapolate([m.to_vector() for m in (stack, first, second)], longest)
     try:
         s, after_jump = (jumped := second.from_vector(v)).e_step(data)

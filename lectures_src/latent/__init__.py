@@ -87,8 +87,10 @@ class Latent(Frozen, ABC):
         kept = {name: getattr(self, name) for name in self.names if name in held}
         return new._with(**kept) if kept else new
 
-    def expanded_step(self, s: Statistics, held: Collection[str] = ()) -> Self | None:
-        emission = self.emission.expanded_step(s.sums, held)
+    def expanded_step(
+        self, s: Statistics, held: Collection[str] = (), plain: Self | None = None
+    ) -> Self | None:
+        emission = self.emission.expanded_step(s.sums, held, plain and plain.emission)
         return self.m_step(s, held, emission) if emission else None
 
     def to_vector(self) -> Array:

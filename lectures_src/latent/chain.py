@@ -52,7 +52,7 @@ class Chain(Latent):
 
     def with_table(self, table: Array, emission: Emission) -> Self:
         s = hmm.Counts(table[..., 0, :], table[..., 1:, :])
-        pi, A = hmm.m_step(s, self.transitions + np.zeros(s.pairs.shape))
+        pi, A = hmm.m_step(s, np.broadcast_to(self.transitions, s.pairs.shape))
         return type(self)(self._raised(pi), A, emission, self.initial_floor)
 
     def _raised(self, pi: Array) -> Array:

@@ -83,7 +83,7 @@ class Model(Frozen, ABC):
     # What a fit knows besides its fields. Rounding takes ``_remainder`` from the means:
     # near 1.7e9 up to 1e-7, which can be many deviations of a narrow component.
     _remainder: Array | float = 0.0
-    _roots = _noise = None  # as in ``GaussianFields``
+    _roots = None  # as in ``GaussianFields``
     _floor = 0.0
     _n_free: int | None = None
     _default_floor: ClassVar[float | None] = None  # None: the emission's own

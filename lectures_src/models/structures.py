@@ -125,6 +125,7 @@ class ChainModel(Discrete):
 
     initial: Array
     transitions: Array
+    _centred: Chain
     _probabilities = Chain.names
     _memoryless: ClassVar[type[MixtureModel]]  # the mixture with the same emission
     _initial_floor: float | None = None  # as in ``Chain``
@@ -133,12 +134,12 @@ class ChainModel(Discrete):
     def viterbi(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Index:
         """The states of the likeliest path, which need not each be the likeliest."""
         rows = self._query(X, lengths)
-        return scan.viterbi(*self._chain.evidence(rows))[rows.table.given_rows]
+        return scan.viterbi(*self._centred.evidence(rows))[rows.table.given_rows]
 
     def filter(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Array:
         """n x K: the probability of each state, given only the rows up to that one."""
         rows = self._query(X, lengths)
-        return scan.filtered(*self._chain.evidence(rows)).T[rows.table.given_rows]
+        return scan.filtered(*self._centred.evidence(rows)).T[rows.table.given_rows]
 
     def forecast(
         self, X: ArrayLike, ahead: int = 1, *, lengths: ArrayLike | None = None
@@ -149,8 +150,8 @@ class ChainModel(Discrete):
         or Poisson columns, ``weights @ means`` is the expected row. Of several
         sequences, it continues the last.
         """
-        moves = scan.power(self._chain.transitions, as_count("ahead", ahead))
-        r, _, _ = scan.smooth(*self._chain.evidence(self._query(X, lengths)))
+        moves = scan.power(self._centred.transitions, as_count("ahead", ahead))
+        r, _, _ = scan.smooth(*self._centred.evidence(self._query(X, lengths)))
         mixture = Mixing(mixing_weights(r[:, -1] @ moves), self._latent.emission)
         blank = object.__new__(self._memoryless)
         return blank._like(mixture, self.columns, _remainder=self._remainder)
@@ -166,11 +167,6 @@ class ChainModel(Discrete):
     def _latent(self) -> Latent:
         pi, A = map(mixing_weights, (self.initial, self.transitions))  # typed roughly
         return Chain(pi, A, self._emission(), self._initial_floor)
-
-    @property
-    def _chain(self) -> Chain:
-        assert isinstance(self._centred, Chain)
-        return self._centred
 
     def _like(self, latent: Any, columns: Columns, **known: Any) -> Self:
         known["_initial_floor"] = latent.initial_floor
