@@ -177,6 +177,21 @@ def test_a_ridge_that_ends_on_a_limit_is_still_not_identified():
     assert np.ptp(weights, axis=0).max() > 0.005
 
 
+def test_the_very_end_of_that_ridge_is_not_taken_as_known():
+    X = ls.datasets.load("role_conflict")
+    first = np.array(
+        [[0.83, 0.99, 0.44], [0.47, 0.98, 1e-10], [0.43, 0.99, 0.26], [0.19, 0.9, 0.07]]
+    )
+    tables = [np.c_[p, 1 - p] for p in first]
+    start = ls.LatentClasses([0.6, 0.2, 0.2], tables, [[1, 2]] * 4)
+    end, _ = caught(ls.run_em, start, X, accelerate=True)
+    assert_allclose(end.log_likelihood, -503.301137, atol=1e-5)
+    assert end.model.probabilities[1][2, 0] < 1e-3 / 216  # so it is on its limit
+    errors, said = caught(ls.standard_errors, end, X)
+    assert "for weights" in said[ls.IdentifiabilityWarning]
+    assert np.isnan(errors["weights"]).all()
+
+
 LENGTHS = [12] * 15
 
 
