@@ -65,9 +65,8 @@ class PrincipalComponents:
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
         """n x d: the points of the subspace at the latent coordinates Z."""
-        return (
-            self.mean + matched(Z, None, len(self.variances)).values @ self.components
-        )
+        Z = matched(Z, None, len(self.variances)).values
+        return self.mean + Z @ self.components
 
 
 def _alternate(
@@ -132,10 +131,8 @@ def pca(
             f"method must be 'auto', 'eigen' or 'iterative', not {method!r}."
         )
     max_iter, tol = as_count("max_iter", max_iter), not_negative("tol", tol)
-    table, k = (
-        require_complete(as_table(X), "pca"),
-        as_count("n_components", n_components),
-    )
+    table = require_complete(as_table(X), "pca")
+    k = as_count("n_components", n_components)
     side, d = min(table.values.shape), table.values.shape[1]
     # About as many rounds as cost half of what all the eigenvectors would.
     rounds = int(side * (1 + 5 * side**2 / table.values.size) / (24 * (k + SPARE)))
