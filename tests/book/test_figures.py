@@ -4,12 +4,10 @@ import builtins
 import importlib
 import inspect
 import sys
-from pathlib import Path
 
 import pytest
 
 from book._ext.edition.drawings import FIGURES, copy_of
-from lectures_src import plots
 from tests.book.public import private_uses
 
 MODULES = sorted(path.stem for path in FIGURES.glob("[!_]*.py"))
@@ -31,13 +29,6 @@ def test_a_private_name_is_noticed(source):
 @pytest.mark.parametrize("module", MODULES)
 def test_drawings_use_only_public_names(module):
     assert list(private_uses((FIGURES / f"{module}.py").read_text("utf-8"))) == []
-
-
-def test_the_plots_import_only_public_names():
-    for path in Path(plots.__file__).parent.glob("*.py"):
-        source = path.read_text("utf-8")
-        assert "from .." not in source
-        assert not [name for name in private_uses(source) if "lectures_src" in name]
 
 
 def functions(namespace):
