@@ -24,7 +24,10 @@ class ConvergenceWarning(FitWarning):
 
 
 class FloorWarning(FitWarning):
-    """A variance is as small as ``floor`` allows: the floor set it, not the data."""
+    """A variance is as small as ``floor`` allows: the floor set it, not the data.
+
+    Or a family of your own, which has no such floor, has shrunk onto tied rows.
+    """
 
 
 class CollinearityWarning(FitWarning):

@@ -15,7 +15,7 @@ from ..base import Array, Categories, Columns, Index, Mask
 from ..base.checks import as_parameter, as_weights, name_columns
 from ..base.linalg import centred_rows
 from .blocks import BLOCK_ENTRIES, Block, Layout, make_blocks, usable
-from .table import LARGEST, Table, as_table, checked
+from .table import LARGEST, Clock, Table, as_table, checked
 
 LONG = 4  # rows for each column: with more, their covariance is the smaller to work on
 
@@ -39,6 +39,7 @@ class Data:
     log_jacobian: float  # added to a log-likelihood, gives it in the table's units
     T: int  # the rows that the blocks came from. An empty one is in no block
     starts: Index | None = None  # for a chain, the row at which each sequence begins
+    clock: Clock = None
 
     @property
     def d(self) -> int:
@@ -87,7 +88,7 @@ class Data:
 
     def of_columns(self, columns: tuple[int, ...]) -> "Data":
         """The same rows in some of the columns, as one family sees them."""
-        if len(j := list(columns)) == self.d:
+        if (j := list(columns)) == [*range(self.d)]:
             return self
         return replace(
             self,
@@ -246,7 +247,8 @@ def standardise(table: Table, sample_weight: ArrayLike | None, layout: Layout) -
     names = table.columns, table.categories
     units = origin, scale, deviations / scale
     jacobian, T = -float(seen @ np.log(scale)), len(table.values)
-    return Data(blocks, layout, *names, *units, n, n_rows, jacobian, T, table.starts)
+    sizes = n, n_rows, jacobian, T
+    return Data(blocks, layout, *names, *units, *sizes, table.starts, table.clock)
 
 
 def rows_for_covariance(S: Any, n: float, sample_weight: object) -> tuple[Table, Array]:

@@ -57,7 +57,7 @@ def encode(
     used = np.flatnonzero(np.bincount(which + 1)[1:]).tolist()
     given = [a for a in dict.fromkeys(found[v] for v in used) if a is not None]
     if known or not (in_order and is_text(given)):
-        given = [a for a in given if a in known or not _is_blank(a)]
+        given = [a for a in given if a in known or not is_blank(a)]
     if known and (unseen := [a for a in given if a not in known]):
         raise ValueError(
             f"{unseen[0]!r} in {name} is a category not seen in the fit: the model "
@@ -69,7 +69,7 @@ def encode(
     return np.array([*(place.get(a, np.nan) for a in found), np.nan])[which], known
 
 
-def _is_blank(answer: Any) -> bool:
+def is_blank(answer: Any) -> bool:
     return isinstance(answer, str | bytes) and not answer.strip()
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Index
+from ..base import Index, Mask
 from ..base.checks import as_parameter
 from ..base.messages import FitWarning, warn
-from .table import Table
+from .table import Clock, Table
 
 STACK = (
     "Stack several sequences end to end, as np.concatenate(sequences) or "
@@ -25,8 +25,11 @@ JITTER = 0.2  # of a step: enough for months of unequal length, and for summer t
 MOST_ADDED = 10**6  # empty steps, unless there are fewer than twenty for each row
 
 
-def in_time_order(table: Table, lengths: Any) -> Table:
-    """Group the rows by id, sort them by time, and make each skipped time a step."""
+def in_time_order(table: Table, lengths: Any, clock: Clock = None) -> Table:
+    """Group the rows by id, sort them by time, and make each skipped time a step.
+
+    A few rows cannot show how long a step is, so a fitted model gives its ``clock``.
+    """
     n, d = table.values.shape
     ids, times = _ids_and_times(table.index)
     starts = _as_starts(lengths, n)
@@ -45,7 +48,8 @@ def in_time_order(table: Table, lengths: Any) -> Table:
         is_sorted = (np.diff(order)[within] > 0).all()
         _query_tie(times[0][order[tied.argmax()]], is_sorted and lengths is None)
     elif len(times) == 1 and within.any():
-        ahead[within] = _whole_steps(np.diff(_clock(times[0])[order])[within], n)
+        ahead[within], clock = _whole_steps(times[0][order], within, clock)
+        table = replace(table, clock=clock)
     place = np.r_[0, ahead.cumsum()]
     starts, steps = place[np.r_[True, ~within]], place[np.argsort(order)]
     if (steps == np.arange(n)).all():
@@ -123,35 +127,51 @@ def _query_tie(time: Any, may_be_right: bool) -> None:
     warn(message, FitWarning)
 
 
-def _clock(times: Any) -> Any:
-    """Times as numbers. If all are weekdays, a weekend takes no time."""
+def _gaps(times: Any) -> tuple[dict[str, Any], str]:
+    """The time from row to row, in each unit that it has; and which suits it best."""
     if times.dtype.kind in "iuf":
-        return np.asarray(times)
-    if times.dtype.kind == "m" or (times.dtype.kind == "O" and times.freqstr != "D"):
-        return times.asi8
+        return {"units": np.diff(np.asarray(times))}, "units"
+    if times.dtype.kind == "O" and times.freqstr != "D":
+        return {(unit := f"periods of {times.freqstr}"): np.diff(times.asi8)}, unit
     times = times.to_timestamp() if times.dtype.kind == "O" else times  # from periods
+    gaps = np.asarray((times[1:] - times[:-1]) / np.timedelta64(1, "D"))
+    if times.dtype.kind == "m":
+        return {"days": gaps}, "days"
     local = times.tz_localize(None)
-    if (local - local.normalize()).nunique() > 1:  # not one time of day
-        return times.asi8
     days = np.asarray(local, "M8[D]")
-    daily = np.diff(np.unique(days)).astype(int).min(initial=7) < 7
-    if daily and np.is_busday(days).all():
-        return np.busday_count(days.min(), days)
-    return days.astype(np.int64)
+    whole = np.diff(days).astype(int)
+    if same_hour := (local - local.normalize()).nunique() == 1:
+        gaps = whole  # even across the change to summer time
+    weekdays = gaps - whole + np.busday_count(days[:-1], days[1:])
+    daily = same_hour and np.diff(np.unique(days)).astype(int).min(initial=7) < 7
+    best = "weekdays" if daily and np.is_busday(days).all() else "days"
+    return {"days": gaps, "weekdays": weekdays}, best
 
 
-def _whole_steps(gaps: Any, n: int) -> Any:
-    """How many steps each gap is; 1 for all, if the times are those of events."""
-    steps = gaps / gaps[gaps < 1.5 * gaps.min()].mean()
-    if (np.abs(steps - steps.round()) > JITTER).any():
-        return 1
-    if steps.sum() > max(MOST_ADDED, 20 * n):
+def _whole_steps(times: Any, within: Mask, clock: Clock) -> tuple[Any, Clock]:
+    """How many steps each gap is, and the clock. Events at any time are 1 step each."""
+    by_unit, unit = _gaps(times)
+    unit, step = clock if clock and clock[0] in by_unit else (unit, 0)
+    if step is None:
+        return 1, clock
+    gaps = by_unit[unit][within]
+    length = step or float(gaps[gaps < 1.5 * gaps.min()].mean())
+    steps = gaps / length
+    if (off := np.abs(steps - steps.round().clip(1)) > JITTER).any():
+        if not step:
+            return 1, (unit, None)
         raise ValueError(
-            f"The gaps in the index of X would make its {n:,} rows {steps.sum():,.0f} "
-            f"steps. Pass lengths, to begin a new sequence after a long gap. "
-            f"{BY_POSITION}"
+            f"The model was fitted to steps of {step:.3g} {unit}, and the time "
+            f"{times[1:][within][off][0]} in the index of X is not a whole number of "
+            f"them after the one before. {BY_POSITION}"
         )
-    return steps.round()
+    if steps.sum() > max(MOST_ADDED, 20 * len(times)):
+        raise ValueError(
+            f"The gaps in the index of X would make its {len(times):,} rows "
+            f"{steps.sum():,.0f} steps. Pass lengths, to begin a new sequence after a "
+            f"long gap. {BY_POSITION}"
+        )
+    return steps.round(), (unit, length)
 
 
 def refuse_unstacked(X: Any) -> None:

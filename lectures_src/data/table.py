@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from ..base import Array, Categories, Columns, Index
 from ..base.checks import name_columns, unmasked
-from .categories import encode
+from .categories import encode, is_blank
 
 LARGEST = 1e140  # sums of squares must stay inside float64
+# The unit of a chain's times, and the length of a step in it: None, between events.
+Clock = tuple[str, float | None] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Table:
     index: Any = None  # the rows' labels, if they came from pandas
     categories: Categories = ()  # empty if all columns are numbers
     starts: Index | None = None  # for a chain, the row at which each sequence begins
+    clock: Clock = None
     # Where the rows and the columns that were given now are, if they have been moved.
     given_rows: Index | EllipsisType = ...
     given_columns: Index | EllipsisType = ...
@@ -165,7 +168,7 @@ def _numbers(cells: NDArray[Any], columns: Columns, j: int) -> Array:
         return cells.astype(float, copy=False)
     values = np.full(len(cells), np.nan)
     for i, cell in enumerate(cells):
-        if cell is None or type(cell).__name__ == "NAType":  # pandas.NA
+        if cell is None or is_blank(cell) or type(cell).__name__ == "NAType":  # pd.NA
             continue
         try:
             if isinstance(cell, np.complexfloating | np.datetime64 | np.timedelta64):

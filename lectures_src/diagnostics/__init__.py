@@ -15,6 +15,7 @@ from ..base.messages import (
 from ..data import Data
 from ..emissions.categorical import Categorical
 from ..emissions.gaussian import Dense, Gaussians
+from ..emissions.own import Own
 from ..emissions.poisson import Poisson
 from ..latent import EMPTY, Latent
 from ..latent.chain import Chain
@@ -42,6 +43,7 @@ def check_fit(
 ) -> None:
     """Warn of a collapse, and of the first part that the data have not shaped."""
     _warn_of_floor(model, data)
+    _warn_of_spikes(model, data)
     classes = noun_for(model) == "class" and model.K > 1
     if classes and (held or not categories.check_identified(data, model.K)):
         return
@@ -105,8 +107,25 @@ def _warn_of_floor(model: Latent, data: Data) -> None:
                 "fit_factor_analysis."
             )
             message += f" It involves {columns}." if data.n_rows > data.d else ""
-        unbounded = emission.n_collapsed(np.ones(model.K)).any()  # not a Heywood case
+        unbounded = emission.n_collapsed(np.ones(model.K), data).any()  # not Heywood
         warn(message, FloorWarning, "a variance is on the floor" if unbounded else "")
+
+
+def _warn_of_spikes(model: Latent, data: Data) -> None:
+    """A reader's family has no floor that the package can see."""
+    for j, emission in model.emission.parts():
+        if not isinstance(emission, Own):
+            continue
+        N, noun = _rows_seen(model, data)[0] / data.weight_unit, noun_for(model)
+        if (spikes := np.flatnonzero(emission.n_collapsed(N, data.of_columns(j)))).size:
+            warn(
+                f"{emission.kind.__name__} has collapsed onto one row or onto tied "
+                f"values of {name_columns(data.columns, j)}, in {listed(noun, spikes)}."
+                " The likelihood has no maximum there, so do not compare it or its "
+                f"BIC. Try fewer {noun}s, or give the family's scale a floor in fit.",
+                FloorWarning,
+                f"a {noun} has collapsed",
+            )
 
 
 def _unshaped(model: Latent, data: Data, N: Array, seen: Array, redundant: int) -> str:
@@ -125,7 +144,8 @@ def _unshaped(model: Latent, data: Data, N: Array, seen: Array, redundant: int) 
     if redundant:
         parts = f"{K - redundant} of the {K} {plural(noun)}"
         return f"Only {parts} are distinct and in use. {saddle}"
-    if gaussians.has_vanished_factor(emission) and not emission.n_collapsed(N).any():
+    vanished = gaussians.has_vanished_factor(emission)
+    if vanished and not emission.n_collapsed(N, data).any():
         return f"A factor has vanished. {saddle}"
     if K > 1 and (unseen := np.argwhere(seen < 0.1 * np.minimum(N, 1)[:, None])).size:
         c, j = unseen[0]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..base import Columns
-from ..data.categories import check_categorical, is_declared
+from ..data.categories import check_categorical, is_blank, is_declared
 from ..data.table import Table, as_table, mixed_table, split_columns
 from .base import Emission
 from .categorical import Categorical
@@ -32,7 +32,7 @@ def read_families(
 ) -> tuple[Table, Emission]:
     """Read X for these ``families``, and make K components yet to be fitted."""
     check_covariance_type(covariance_type)
-    if families is Normal or families == "gaussian":
+    if families is Normal or (isinstance(families, str) and families == "gaussian"):
         table = as_table(X)
         return table, Normal.blank(K, ((),) * table.values.shape[1], covariance_type)
     columns, cells = split_columns(X)
@@ -91,5 +91,6 @@ def _as_family(family: Any) -> Any:
 def _automatic(cells: Any) -> Any:
     """Text, Boolean and pandas categorical columns are categorical."""
     kind, labels = cells.dtype.kind, str | bytes | bool | np.bool_
-    text = kind in "bUS" or (kind == "O" and any(isinstance(c, labels) for c in cells))
+    words = (isinstance(cell, labels) and not is_blank(cell) for cell in cells)
+    text = kind in "bUS" or (kind == "O" and any(words))
     return Categorical if text or is_declared(cells) else Normal

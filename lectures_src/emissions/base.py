@@ -124,7 +124,7 @@ class Emission(Frozen, ABC):
         each = {k: [getattr(e, k) for e in emissions] for k in self.per_component}
         return self._with(**{k: np.concatenate(arrays) for k, arrays in each.items()})
 
-    def n_collapsed(self, N: Array) -> Index:
+    def n_collapsed(self, N: Array, data: Data) -> Index:
         """The directions in which each component, of N rows, has shrunk to nothing."""
         return np.zeros(len(N), int)
 

@@ -228,7 +228,7 @@ class Dense(Gaussians):
         part = np.square(self.spectrum[0]) @ low[:, :, None].astype(float)
         return np.asarray(part[:, :, 0] > 1e-6)
 
-    def n_collapsed(self, N: Array) -> Index:
+    def n_collapsed(self, N: Array, data: Data) -> Index:
         return np.asarray((self.least_variances() < ON_FLOOR * self.floor).sum(axis=1))
 
     def layout(self) -> Layout:

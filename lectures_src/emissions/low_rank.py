@@ -199,7 +199,7 @@ class LowRank(Gaussians):
     def on_floor(self) -> Mask:
         return self.noise < ON_FLOOR * self.floor
 
-    def n_collapsed(self, N: Array) -> Index:
+    def n_collapsed(self, N: Array, data: Data) -> Index:
         """A column without noise is harmless while the factors give it variance."""
         low = self.on_floor()
         if not (low.any() and self.loadings.size):

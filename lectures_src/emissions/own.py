@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..base import Array, Index, Mask
+from ..base.checks import name_columns
 from ..base.summary import SummaryTable
 from ..data import Data
 from ..data.blocks import Block, Layout
@@ -14,7 +15,6 @@ from ..em.coordinates import Path, arrays, at, from_vector, rebuilt, to_vectors
 from .base import Emission
 
 LOG_ZERO = -1e290  # far below any true log-density, and yet it can be summed
-FEWEST_ROWS = 1.5  # a component with fewer can shrink onto its one row
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +75,19 @@ class Own(Emission):
             raise ValueError(f"{name}.fit must return a {name}, not {members[0]!r}.")
         return self._with(members=tuple(members))
 
+    def started(self, data: Data, r: Array) -> Self:
+        """A start has seen every row, so one that it rules out cannot be generated."""
+        new = super().started(data, r)
+        for block in data.blocks:
+            if (never := new.log_density(block)[0].max(axis=0) < self.impossible).any():
+                columns = name_columns(data.columns, range(self.d))
+                raise ValueError(
+                    f"{self.kind.__name__} cannot generate the row "
+                    f"{block.values(never)[0].tolist()} of {columns}: its logpdf is "
+                    "-inf. Make such values NaN, or choose another family."
+                )
+        return new
+
     def coordinates(self) -> list[Array]:
         return [np.array([to_vectors([m], None)[0] for m in self.members])]
 
@@ -95,8 +108,17 @@ class Own(Emission):
     def joined(self, emissions: Sequence[Self]) -> Self:
         return self._with(members=tuple(m for e in emissions for m in e.members))
 
-    def n_collapsed(self, N: Array) -> Index:
-        return (N < FEWEST_ROWS).astype(int)
+    def n_collapsed(self, N: Array, data: Data) -> Index:
+        """Whether most of a component's rows lie on a spike of its density.
+
+        The least gaps between a column's values mark out a cell round each row. A
+        density that would give such a cell a probability well over 1 is narrower than
+        the data can show. No side is taken as over 1, so a count never qualifies.
+        """
+        values = (np.unique(x[~np.isnan(x)]) for x in data.rows()[0].T)
+        cell = sum(np.log(np.diff(x).min(initial=1)) for x in values)
+        rows = sum((self.log_density(b)[0] + cell > 1) @ b.weights for b in data.blocks)
+        return np.asarray(rows / data.weight_unit > N / 2, int)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -42,8 +42,8 @@ class Poisson(Emission):
         if (bad := np.argwhere((values < 0) | (values % 1 > 0))).size:
             i, j = bad[0]
             raise ValueError(
-                f"Row {i} of {name_columns(columns, [j])} is {values[i, j]:g}, but a "
-                "Poisson count is a whole number, 0 or more. Use NaN for a missing "
+                f"Row {i} of {name_columns(columns, [j])} is {values[i, j]:.15g}, but "
+                "a Poisson count is a whole number, 0 or more. Use NaN for a missing "
                 "one, or another family."
             )
 

@@ -83,8 +83,9 @@ class Product(Emission):
         alike = zip(*(other.emissions for other in emissions), strict=True)
         return self._of(e.joined(others) for _, e, others in self._each(alike))
 
-    def n_collapsed(self, N: Array) -> Index:
-        return np.asarray(sum(e.n_collapsed(N) for e in self.emissions))
+    def n_collapsed(self, N: Array, data: Data) -> Index:
+        each = [e.n_collapsed(N, data.of_columns(j)) for j, e in self.parts()]
+        return np.asarray(sum(each))
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -54,6 +54,7 @@ class Cells:
         self.notes = [f"Read {n} rows and {d} columns from {grid.kind}."]
         others = {*grid.rows} - {*grid.lines, grid.header}
         self.note("Lines passed over as titles or units", sorted(others))
+        self.rows = grid.cells.index
         self.columns, self.examples, met = {}, list[str](), set()
         for name, cells in grid.cells.items():
             column = pd.DataFrame(map(readings, cells), None, ["text", *MARKS, "unit"])
@@ -78,6 +79,7 @@ class Cells:
 
     def drop(self, rows: Any, why: str) -> None:
         self.note(f"Rows set aside ({why})", rows)
+        self.rows = self.rows.difference(rows)
         self.columns = {n: c[~c.index.isin(rows)] for n, c in self.columns.items()}
 
     def choose_rows(self) -> None:
@@ -150,9 +152,8 @@ class Cells:
             self.note(f"Columns set aside ({why})", names)
         if not (numbers or kinds):
             raise ValueError(" ".join([*self.notes, "Nothing is left to model."]))
-        both = pd.DataFrame(numbers | kinds).sort_index()
-        left = {i for column in self.columns.values() for i in column.index}
-        self.drop(sorted(left.difference(both.index)), "nothing to model")
+        both = pd.DataFrame(numbers | kinds, self.rows)  # in time, a gap is a step
+        self.note("Rows with every value missing", both.index[both.count(axis=1) == 0])
         X = both[[*numbers]]
         self.note("Spellings read", self.examples)
         self.note("Measurements", X.columns)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
@@ -167,8 +168,11 @@ class Grid:
 
     def completed(self, known: pd.DataFrame, results: pd.DataFrame) -> bytes:
         """The file with the gaps in ``known`` filled, and with new columns."""
-        if not (results.index.isin(known.index).all() and results.columns.is_unique):
-            raise ValueError("results must have the table's rows, and distinct names.")
+        named = isinstance(results, pd.DataFrame) and results.columns.is_unique
+        if not (named and results.index.isin(known.index).all()):
+            raise ValueError(
+                "results must be a DataFrame with the table's rows, and distinct names."
+            )
         edits: dict[int, dict[int, Any]] = {line: {} for line in self.lines}
         width = max(len(self.names), *(len(self.rows[i]) for i in self.lines))
         for name, column in results.items():
@@ -203,6 +207,10 @@ class Grid:
         encoding = "utf-8" if self.encoding == "ascii" else str(self.encoding)
         return "".join(sources.values()).encode(encoding)
 
+    @cached_property
+    def _texts(self) -> dict[str, set[str]]:
+        return {name: {*map(as_text, cells)} for name, cells in self.cells.items()}
+
     def _field(self, value: Any, name: str = "") -> Any:
         if not self.sep:
             return value
@@ -210,8 +218,10 @@ class Grid:
             text = f"{value:z.15g}".replace(".", self.decimal)
             unit, first = self.units.get(name, ("", False))
             text = unit + text if first else text + unit
-        else:  # text, and never a formula
-            text = re.sub(r"^(?=\s*[-+=@])", "'", str(value))
+        else:  # text, and never a formula that the file did not hold already
+            text = str(value)
+            if re.match(r"\s*[-+=@]", text) and text not in self._texts.get(name, ()):
+                text = f"'{text}"
         plain = re.fullmatch(r"[-\w .]*|[-\d,]+", text) and self.sep not in text
         quoted = '"' + text.replace('"', '""') + '"'
         return text if plain and (text or self.sep != " ") else quoted

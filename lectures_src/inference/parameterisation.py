@@ -182,6 +182,13 @@ class ReadersNumbers(Parts):
         for _ in range(60):
             bend = abs(sum(self._either_side(0, j, objective)) - 2 * top)
             if wanted / 2 < bend < 2 * wanted:
+                # Four times the step bends a parabola 16 times as far, and a V 4 times.
+                if abs(sum(self._either_side(0, j, objective, 4)) - 2 * top) < 8 * bend:
+                    raise ValueError(
+                        f"The log-density of {type(self.thing).__name__} has a corner "
+                        "at the fit, as |x - mu| has at a median, so it has no "
+                        "curvature to give standard errors. Use a bootstrap."
+                    )
                 return
             if math.isfinite(bend) and self.units[j] < FINEST:
                 raise ValueError(
@@ -192,8 +199,10 @@ class ReadersNumbers(Parts):
             self.units[j] *= math.sqrt(max(ratio, 1e-4))
         self.units[j] = 1  # nothing depends on it, or it cannot move
 
-    def _either_side(self, t: Any, j: int, objective: Objective) -> list[float]:
-        step = STEP * (np.arange(len(self.size)) == j)
+    def _either_side(
+        self, t: Any, j: int, objective: Objective, steps: int = 1
+    ) -> list[float]:
+        step = steps * STEP * (np.arange(len(self.size)) == j)
         try:
             with np.errstate(all="ignore"):
                 return [objective(self.at(u)) for u in (t + step, t - step)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from inspect import signature
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -87,11 +88,14 @@ def select(
 ) -> Selection:
     """Call ``fit(X, K, **keywords)`` for each size K, and choose the lowest sound BIC.
 
-    ``fit`` is any ``fit_*`` function that takes a size. A candidate is passed over if
-    it is not identified; if a variance has collapsed to the floor, which then sets the
-    likelihood; or if a Gaussian component may be spurious, as
-    :class:`SmallComponentWarning` defines it. Only the chosen fit's warnings are
-    raised. If none is sound, that with the fewest parameters is chosen, with a warning.
+    ``fit`` is any ``fit_*`` function that takes a size. Give its other arguments as
+    keywords, such as a factor mixture's ``n_factors`` or else its ``n_components``.
+
+    A candidate is passed over if it is not identified; if a variance has collapsed to
+    the floor, which then sets the likelihood; or if a Gaussian component may be
+    spurious, as :class:`SmallComponentWarning` defines it. Only the chosen fit's
+    warnings are raised. If none is sound, that with the fewest parameters is chosen,
+    with a warning.
 
     By default the sizes run from 1 to 6, and on until three have failed to beat the
     best. If you give them and the one at either end wins, its verdict says so.
@@ -212,11 +216,15 @@ def _candidates(
     fit: Callable[..., Fit[Any]], X: Any, sizes: list[int], keywords: dict[str, Any]
 ) -> dict[Any, _Candidate]:
     # A reader's own function may take no max_iter.
-    attempt = _first_look if fit.__module__ == fit_mixture.__module__ else _finished
+    ours = fit.__module__ == fit_mixture.__module__
+    attempt = _first_look if ours else _finished
+    names = signature(fit).parameters if ours else ()
+    size = next((n for n in names if n.startswith("n_") and n not in keywords), None)
     found: dict[int, _Candidate] = {}
     for K in sizes or range(1, MOST_SIZES + 1):
+        call = partial(fit, X, **{size: K}) if size else partial(fit, X, K)
         try:
-            found[K] = attempt(partial(fit, X, K, **keywords))
+            found[K] = attempt(partial(call, **keywords))
         except TooLarge as error:
             if not found:  # then let the fit say so
                 raise

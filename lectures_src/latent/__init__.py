@@ -15,7 +15,7 @@ import numpy as np
 from ..base import Array, Frozen, Index
 from ..data import Data, standardise
 from ..data.blocks import Block, Query
-from ..data.table import Table, refuse_covariance_matrix
+from ..data.table import Clock, Table, refuse_covariance_matrix
 from ..emissions.base import Emission
 
 EMPTY = 1e-3  # rows: a component with fewer is not in use
@@ -110,7 +110,7 @@ class Latent(Frozen, ABC):
     def K(self) -> int:
         return int(getattr(self, self.names[0]).shape[-1])
 
-    def ordered(self, table: Table, lengths: Any) -> Table:
+    def ordered(self, table: Table, lengths: Any, clock: Clock = None) -> Table:
         """The rows, checked, in the order that the model needs."""
         self.emission.check(table.values, table.columns)
         return table
@@ -187,7 +187,7 @@ class Latent(Frozen, ABC):
         for c in range(1, self.K):
             distance = np.abs(log_p[:, :c] - log_p[:, c, None]).max(axis=-1)
             redundant[:, c] |= (distance < ALIKE).any(axis=-1)
-        collapsed = self.emission.n_collapsed(N.ravel()).reshape(N.shape)
+        collapsed = self.emission.n_collapsed(N.ravel(), data).reshape(N.shape)
         return redundant.sum(axis=1), collapsed.sum(axis=1)
 
     def _exact(self, logpdf: Array) -> Array:

@@ -10,7 +10,7 @@ from ..base import Array, Index
 from ..data import Data
 from ..data.blocks import BLOCK_ENTRIES, Query
 from ..data.sequences import in_time_order
-from ..data.table import Table
+from ..data.table import Clock, Table
 from ..emissions.base import Emission, added
 from ..steps import hmm
 from ..steps.latent_classes import floored
@@ -89,8 +89,8 @@ class Chain(Latent):
     def table(self) -> Array:
         return np.concatenate([self.initial[..., None, :], self.transitions], axis=-2)
 
-    def ordered(self, table: Table, lengths: Any) -> Table:
-        return in_time_order(super().ordered(table, lengths), lengths)
+    def ordered(self, table: Table, lengths: Any, clock: Clock = None) -> Table:
+        return in_time_order(super().ordered(table, lengths), lengths, clock)
 
     def constrained(self, data: Data, floor: Any, held: Collection[str]) -> Self:
         new = super().constrained(data, floor, held)

@@ -24,7 +24,7 @@ from ..base.summary import Measured, SummaryTable, labels
 from ..data import Data
 from ..data.blocks import Query
 from ..data.categories import decode
-from ..data.table import Table, matched
+from ..data.table import Clock, Table, matched
 from ..diagnostics import check_data, check_fit, noun_for
 from ..emissions.base import Emission
 from ..latent import Latent
@@ -86,6 +86,7 @@ class Model(Frozen, ABC):
     _roots = None  # as in ``GaussianFields``
     _floor = 0.0
     _n_free: int | None = None
+    _clock: Clock = None
     _default_floor: ClassVar[float | None] = None  # None: the emission's own
     _probabilities: ClassVar[tuple[str, ...]] = ()  # the fields of the structure
 
@@ -325,15 +326,14 @@ class Model(Frozen, ABC):
         ones = np.ones_like(origin)
         return self._latent.mapped(-origin, ones).mapped(self._remainder * ones, ones)
 
-    def _table(self, X: Any, lengths: Any = None, sample_weight: Any = None) -> Table:
-        """The rows and the columns, in the order in which this model reads them."""
+    def _table(self, X: Any, sample_weight: Any = None) -> Table:
+        """The table, with its columns in the order in which this model reads them."""
         known = self._latent.emission.column_categories()
-        table = matched(X, self.columns, len(known), known, sample_weight)
-        return self._latent.ordered(table, lengths)
+        return matched(X, self.columns, len(known), known, sample_weight)
 
     def _query(self, X: Any, lengths: Any = None) -> Query:
-        layout = self._latent.emission.layout()
-        return Query(self._table(X, lengths), layout, self._centre)
+        table = self._latent.ordered(self._table(X), lengths, self._clock)
+        return Query(table, self._latent.emission.layout(), self._centre)
 
     def _like(self, latent: Latent, columns: Columns, **known: Any) -> Self:
         """This model with other parameters, keeping any fields of a subclass."""
@@ -387,7 +387,7 @@ class Model(Frozen, ABC):
         return new
 
     def _read(self, X: Any, sample_weight: Any = None, lengths: Any = None) -> Data:
-        table = self._table(X, lengths, sample_weight)
+        table = self._latent.ordered(self._table(X, sample_weight), lengths)
         return self._latent.arranged(table, sample_weight)
 
     @cached_property
@@ -415,7 +415,8 @@ class Model(Frozen, ABC):
         centres = standard.emission.centres()
         remainder = (data.origin - new.emission.centres()) + data.scale * centres
         floor = max(emission.floor for _, emission in standard.emission.parts())
-        model = self._like(new, data.columns, _remainder=remainder, _floor=floor)
+        known = {"_remainder": remainder, "_floor": floor, "_clock": data.clock}
+        model = self._like(new, data.columns, **known)
         exactly = {name: getattr(self, name) for name in fixed}
         vars(model).update(exactly, _standard=(data.origin, standard))
         return model

@@ -13,7 +13,7 @@ from ..emissions.categorical import Categorical
 from ..emissions.gaussian import Gaussians
 from ..emissions.normal import Normal
 from ..emissions.own import Own
-from ..emissions.product import product_of
+from ..emissions.product import Product, product_of
 from . import Model, fitted_by
 from .goodness import FitTest, g_squared
 from .structures import ChainModel, MixtureModel
@@ -68,7 +68,7 @@ class _AnyFamily(Model):
             families[key] = _as_family(e)
         # A reader's family does not say how many columns it has, so its key must.
         unnamed = isinstance(emission, Own) and emission.d > 1 and not columns
-        keyed = len(families) > 1 or unnamed
+        keyed = isinstance(emission, Product) or unnamed
         return {"emissions": families if keyed else families.popitem()[1]}
 
     def __getattr__(self, name: str) -> Any:

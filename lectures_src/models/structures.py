@@ -146,9 +146,9 @@ class ChainModel(Discrete):
     ) -> Any:
         """The distribution of the row ``ahead`` steps after the last of ``X``.
 
-        It is a mixture, whose weights are the states' probabilities then. For Gaussian
-        or Poisson columns, ``weights @ means`` is the expected row. Of several
-        sequences, it continues the last.
+        It is a mixture, whose weights are the states' probabilities then. Its
+        ``impute`` of a row of NaN is the expected row: ``weights @ means``, if all
+        columns are Gaussian or all Poisson. Of several sequences, it follows the last.
         """
         moves = scan.power(self._centred.transitions, as_count("ahead", ahead))
         r, _, _ = scan.smooth(*self._centred.evidence(self._query(X, lengths)))
@@ -178,9 +178,9 @@ class ChainModel(Discrete):
             counts[name] -= zeros
         return counts
 
-    def _table(self, X: Any, lengths: Any = None, sample_weight: Any = None) -> Table:
+    def _table(self, X: Any, sample_weight: Any = None) -> Table:
         refuse_unstacked(X)
-        return super()._table(X, lengths)
+        return super()._table(X)
 
     def _measure(self, s: Statistics, at_optimum: bool) -> Measured:
         m, shares = round(s.sums.counts[0].sum()), mixing_weights(s.sums.counts.sum(0))

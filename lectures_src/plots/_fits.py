@@ -74,9 +74,15 @@ def bic(fits: Any, *, ax: Axes | None = None) -> Axes:
     if not fits:
         raise ValueError("There are no fits to compare.")
     kinds, sizes, units = map(np.array, zip(*map(_describe, fits), strict=True))
+    unit = " or ".join(np.unique(units))
+    mixed = all(isinstance(fit.model, ls.FactorMixture) for fit in fits)
+    if mixed and len(fits) > 1 and not np.ptp(sizes):  # so the factors are what varies
+        sizes = np.array([fit.model.loadings.shape[2] for fit in fits])
+        kinds = np.array([f"factor mixture, K = {len(f.model.weights)}" for f in fits])
+        unit = "factors"
     if is_selection := hasattr(selection, "best"):
         verdicts = selection.table["verdict"][: len(fits)]  # it lists its fits first
-        floored = np.array(["floor" in verdict for verdict in verdicts])
+        floored = np.array(["floor" in v or "collapsed" in v for v in verdicts])
         hollow = ~floored & [not verdict.startswith(_BELIEVED) for verdict in verdicts]
     else:
         floored = np.isin(units, ["components", "states"]) & [f.at_floor for f in fits]
@@ -104,7 +110,7 @@ def bic(fits: Any, *, ax: Axes | None = None) -> Axes:
     ax.margins(y=0.12)
     ax.locator_params("x", integer=True, min_n_ticks=1)
     ax.ticklabel_format(axis="y", useOffset=False)
-    ax.set_xlabel(f"Number of {' or '.join(np.unique(units))}")
+    ax.set_xlabel(f"Number of {unit}")
     ax.set_ylabel("BIC (lower is better)")
     ax.legend()
     return ax

@@ -213,7 +213,7 @@ def mixture_ellipses(
     ['component 0 (36%)', 'component 1 (64%)']
     """
     if not isinstance(model, ls.GaussianMixture | ls.FactorMixture):
-        raise wrong_model("a mixture", model)
+        raise wrong_model("a mixture whose columns are all Gaussian", model)
     (K, d), table = model.means.shape, model._table(X)
     gaussians: Any = model._emission()
     if columns is None:  # the most variance between the components, for that within

@@ -1,7 +1,7 @@
 """Principal components, by eigenvectors or by iteration, and as a generator."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -249,6 +249,10 @@ class OrthogonalNoisePCA:
         """The log-density of each row's observed entries; 0 for a row of NaN only."""
         return self._same.logpdf(X)
 
+    def log_likelihood(self, X: ArrayLike) -> float:
+        """The log-density of all the rows together: the sum of ``logpdf``."""
+        return self._same.log_likelihood(X)
+
     def impute(self, X: ArrayLike) -> Array:
         """A copy of ``X``, in its own column order, with E[m | o] for every NaN."""
         return np.asarray(self._same.impute(X))
@@ -258,6 +262,9 @@ class OrthogonalNoisePCA:
         given = self._same.condition(x)
         return Gaussian(given.mean, given.covariance, given.columns)
 
-    def sample(self, n: int, rng: Seed = None) -> Array:
-        """Generate n independent rows. ``rng`` is a seed or a NumPy Generator."""
-        return np.asarray(self._same.sample(n, rng))
+    def sample(self, n: int, rng: Seed = None, *, return_states: bool = False) -> Any:
+        """Generate n rows, repeatably with ``rng``; with ``return_states``, z too."""
+        X = self._same.sample(n, rng)
+        if return_states:  # the noise has no part along W, so x gives z away
+            return X, (X - self.mean) @ np.linalg.pinv(self.loadings).T
+        return X

@@ -1,5 +1,7 @@
 """A chain believes the ids and times in a pandas index."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -153,3 +155,30 @@ def test_keys_of_concat_are_ids():
 def test_an_index_that_cannot_be_believed_is_refused(X, lengths, message):
     with pytest.raises(ValueError, match=message):
         MODEL.logpdf(X, lengths)
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_a_fitted_model_reads_a_few_rows_by_its_own_clock(clock):
+    series = pd.Series(x, CLOCKS[clock])
+    model = ls.run_em(MODEL, series, max_iter=1, tol=0).model
+    model = pickle.loads(pickle.dumps(model))
+    for rows in [3, 4, 7], [1, 3, 5], [0, 24], [8]:  # the first: Thursday to Monday
+        holed = np.where(np.isin(range(60), rows), x, np.nan)[rows[0] :]
+        expected = model.filter(holed)[np.subtract(rows, rows[0])]
+        assert_allclose(model.filter(series.iloc[rows]), expected)
+
+
+def test_a_model_of_events_adds_no_steps():
+    times = pd.Index(np.random.default_rng(0).exponential(size=60).cumsum(), name="t")
+    model = ls.run_em(MODEL, pd.Series(x, times), max_iter=1, tol=0).model
+    later = pd.Series(x[:3], pd.Index([70, 71, 73], name="t"))
+    assert_allclose(model.filter(later), model.filter(x[:3]))
+
+
+@pytest.mark.parametrize(("fitted", "asked"), [("D", "h"), ("B", "D"), ("W", "10D")])
+def test_times_between_a_models_steps_are_refused(fitted, asked):
+    model = ls.run_em(MODEL, pd.Series(x, dates(fitted)), max_iter=1, tol=0).model
+    with pytest.raises(ValueError, match="fitted to steps of"):
+        model.filter(pd.Series(x, dates(asked)))
+    again = ls.run_em(model, pd.Series(x, dates(asked)), max_iter=0, tol=0)
+    assert_allclose(again.log_likelihood, model.log_likelihood(x))

@@ -99,3 +99,94 @@ class Unprepared(Waits):
 def test_a_readers_slips_are_named(fit, family, message):
     with pytest.raises(ValueError, match=message):
         fit(Case("mixture", "own").rows(), 2, families=family, n_starts=2)
+
+
+@dataclass(frozen=True)
+class Bell:
+    means: np.ndarray
+    deviations: np.ndarray
+
+    @classmethod
+    def fit(cls, X, r):
+        means = X[:, 0] @ r / r.sum(axis=0)
+        return cls(means, np.sqrt(np.average((X - means) ** 2, 0, r)))
+
+    def logpdf(self, X):
+        return stats.norm.logpdf(X, self.means, self.deviations)
+
+
+class FlooredBell(Bell):
+    @classmethod
+    def fit(cls, X, r):
+        free = Bell.fit(X, r)
+        return cls(free.means, free.deviations.clip(1e-3))
+
+
+@dataclass(frozen=True)
+class Laplace:
+    medians: np.ndarray
+    scales: np.ndarray
+
+    @classmethod
+    def fit(cls, X, r):
+        x = np.broadcast_to(X, r.shape)
+        medians = np.quantile(x, 0.5, axis=0, weights=r, method="inverted_cdf")
+        return cls(medians, np.average(abs(X - medians), 0, r))
+
+    def logpdf(self, X):
+        return stats.laplace.logpdf(X, self.medians, self.scales)
+
+
+@dataclass(frozen=True)
+class Tens:
+    """Counts of packs of ten."""
+
+    rates: np.ndarray
+
+    @classmethod
+    def fit(cls, X, r):
+        return cls(X[:, 0] / 10 @ r / r.sum(axis=0))
+
+    def logpdf(self, X):
+        return stats.poisson.logpmf(X / 10, self.rates)
+
+
+PAIR = np.random.default_rng(0).normal(np.repeat([0, 4], 60))
+
+
+@both
+@pytest.mark.parametrize("family", [Bell, FlooredBell])
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_select_passes_over_a_spike_on_rounded_values(fit, family, decimals):
+    chosen = ls.select(fit, PAIR.round(decimals), range(1, 5), families=family).best
+    built_in = fit(PAIR.round(decimals), 2)
+    assert_allclose(chosen.bic, built_in.bic, atol=1e-3)
+
+
+@pytest.mark.parametrize("rows", [[9.0], [9.0] * 20])
+def test_a_collapse_is_named(rows):
+    family = FlooredBell(np.array([0.0, 4, 9]), np.array([1, 1, 0.1]))
+    start = ls.Mixture([0.4, 0.4, 0.2], family, ["x"])
+    with pytest.warns(ls.FloorWarning, match="collapsed .* 'x', in component 2"):
+        ls.run_em(start, np.r_[PAIR.round(1), rows])
+
+
+def test_a_class_of_zeros_is_no_collapse():
+    packs = np.r_[np.zeros(80), np.random.default_rng(0).poisson(5, 120)]
+    own = ls.select(ls.fit_mixture, 10 * packs, [1, 2], families=Tens).best
+    built_in = ls.fit_mixture(packs, 2, families="poisson")
+    assert_allclose(own.bic, built_in.bic, atol=1e-3)
+
+
+@both
+def test_a_density_with_a_corner_has_no_standard_errors(fit):
+    x = np.random.default_rng(0).laplace(np.repeat([0, 8], 100))
+    with pytest.raises(ValueError, match="Laplace has a corner"):
+        ls.standard_errors(fit(x, 2, families=Laplace, n_starts=2), x)
+
+
+@both
+def test_a_value_that_the_family_cannot_generate_is_named(fit):
+    frame = pd.DataFrame({"x": PAIR[:6], "sold": [0, 10, 20, 25, 50, 60]})
+    with pytest.raises(ValueError, match=r"Tens cannot .* \[25\.0\] of column 'sold'"):
+        fit(frame, 2, families={"sold": Tens})

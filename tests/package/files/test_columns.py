@@ -271,8 +271,8 @@ def test_spellings_of_one_category_are_joined_but_not_genotypes(read):
 def test_whatever_else_is_set_aside_is_named(read):
     content = PENGUINS.assign(year=["2008", "2008.0", "2008"] * 13, spare="")
     table = read(content.to_csv(index=False).replace("\n", "\n,,,,,,2008,\n", 1))
-    assert list(table.measurements.index) == list(range(1, 40))
-    for words in "(constant): year.", "(empty): spare.", "(nothing to model): 0.":
+    assert list(table.measurements.index) == list(range(40))
+    for words in "(constant): year.", "(empty): spare.", "every value missing: 0.":
         assert words in said(table)
     with pytest.raises(ValueError, match=r"island\. Nothing is left"):
         read(PENGUINS.iloc[:, :2], leave_out=["species", "island"])
@@ -299,3 +299,12 @@ def test_a_published_matrix_is_not_taken_for_rows(read, name):
 def test_an_argument_that_cannot_be_met_is_refused(read, options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
         read(CLEAN, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["count\n1\n0\nNA\nNA\n5\n7\n", "id,count\n1,1\n2,0\n3,\n4,\n5,5\n6,7\n"],
+)
+def test_a_row_of_missing_values_keeps_its_place(read, content):
+    counts = read(content).measurements["count"]
+    np.testing.assert_array_equal(counts, [1, 0, np.nan, np.nan, 5, 7])

@@ -299,3 +299,11 @@ def test_the_libraries_are_needed_only_to_read_a_file():
         [sys.executable, "-c", program], capture_output=True, text=True
     )
     assert done.stdout == "imported\n" and "[files]" in done.stderr.splitlines()[-1]
+
+
+def test_a_gap_is_filled_with_a_category_as_the_file_spells_it(read):
+    table = read("v,x\n-,1.5\n+,2.5\n,3.1\n-,4.2\n+,2\n", categorical=["v"])
+    (done,) = table.save(table.categories.fillna("-"))
+    assert [*ls.read_table(done, categorical=["v"]).categories["v"]] == [*"-+--+"]
+    with pytest.raises(ValueError, match="must be a DataFrame"):
+        table.save(table.measurements.to_numpy())

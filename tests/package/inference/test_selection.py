@@ -182,3 +182,13 @@ def test_a_collapsed_fit_is_given_up_unless_it_is_chosen(monkeypatch):
     selection, _ = caught(ls.select_mixture, x, [1, 3], n_starts=2)
     assert selection.fits[3, "full"].n_iter == 1 and selection.best.converged
     assert caught(ls.select_mixture, x, [3], n_starts=2)[0].best.converged
+
+
+def test_the_size_is_the_one_that_no_keyword_gives():
+    S = ls.datasets.load("ability_cov")
+    selection = ls.select(ls.fit_factor_analysis_cov, S, [1, 2], n=S.n)
+    assert selection.best.bic == ls.fit_factor_analysis_cov(S, S.n, 2).bic
+    X, quick = ls.datasets.load("holzinger_swineford"), {"n_starts": 1, "tol": 1}
+    for given, shapes in ("n_components", [(1, 9, 2)]), ("n_factors", [(2, 9, 1)]):
+        fits = ls.select(ls.fit_factor_mixture, X, [2], **{given: 1}, **quick).fits
+        assert [fit.model.loadings.shape for fit in fits.values()] == shapes

@@ -100,3 +100,23 @@ def test_counts_of_zero_alone_and_huge_counts_keep_their_likelihood():
 def test_bad_parameters_are_named(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+@pytest.mark.parametrize(
+    "family", [ls.Poisson([[1, 30]]), ls.Normal([[1, 30]], [np.eye(2)])]
+)
+def test_one_family_may_take_the_columns_in_another_order(family):
+    frame = pd.DataFrame({"a": [30, 32, 34, 28], "b": [1, 2, 0, 3]})
+    mixture = ls.Mixture([1], {("b", "a"): family}, ["a", "b"])
+    chain = ls.HMM([1], [[1]], {("b", "a"): family}, ["a", "b"])
+    for start in mixture, chain:
+        fit = ls.run_em(start, frame)
+        assert_allclose(fit.model.impute([[np.nan] * 2]), [frame.mean()])
+        assert_allclose(fit.model.log_likelihood(frame), fit.log_likelihood)
+    assert_allclose(chain.forecast(frame).impute([[np.nan] * 2]), [[30, 1]])
+
+
+@pytest.mark.parametrize("families", ["auto", "gaussian"])
+def test_blank_text_among_numbers_is_missing(families):
+    fit = ls.fit_mixture([[1.0], [2.0], [""], [" "], [6.0]], 1, families=families)
+    assert_allclose(fit.model.means, [[3]])

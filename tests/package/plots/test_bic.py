@@ -41,3 +41,12 @@ def test_a_selections_verdicts_choose_the_markers():
     assert_allclose(line, [[1, 30], [2, 20], [3, 10], [4, np.nan]])
     assert_allclose([*hollow, *ring], [[3, 10], [2, 20]])
     assert cross[0, 0] == 4 and ax.get_xlabel() == "Number of states"
+
+
+def test_a_factor_mixture_is_drawn_against_the_size_that_varies():
+    quick = {"n_components": 2, "n_starts": 1, "tol": 1}
+    selection = caught(ls.select, ls.fit_factor_mixture, X, [1, 2], **quick)[0]
+    ax = plots.bic(selection)
+    plt.close(ax.figure)
+    assert ax.get_xlabel() == "Number of factors"
+    assert [*ax.lines[0].get_xdata()] == [1, 2]

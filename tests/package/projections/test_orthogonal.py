@@ -144,3 +144,11 @@ def test_from_pca_needs_some_variance_left(shape, k):
 def test_a_wrong_width_is_refused(model):
     with pytest.raises(ValueError, match="3 column"):
         model.transform(np.ones((2, 3)))
+
+
+def test_it_gives_its_latent_values_and_total_as_its_siblings_do(model):
+    X, z = model.sample(5, rng=0, return_states=True)
+    u = np.linalg.solve(mixing(model), (X - MEAN).T)
+    assert_allclose(z, u[: z.shape[1]].T, atol=1e-12)
+    normal = stats.multivariate_normal(MEAN, mixing(model) @ mixing(model).T)
+    assert_allclose(model.log_likelihood(X), normal.logpdf(X).sum())
