@@ -26,11 +26,13 @@ class Block:
     room: int = 0  # for entries that are derived from x, and kept between E-steps
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
-    def derived(self, name: Hashable, make: Callable[["Block"], Array]) -> Array:
-        """What ``make`` gives for this block, worked out once if there is room."""
+    def derived(
+        self, name: Hashable, make: Callable[["Block"], Array], share: float = 1
+    ) -> Array:
+        """What ``make`` gives for this block, kept if it fits a ``share`` of room."""
         if (array := self._kept.get(name)) is None:
             array = make(self)
-            if array.size <= self.room:
+            if array.size <= share * self.room:
                 self._kept[name] = array
         return array
 

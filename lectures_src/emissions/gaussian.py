@@ -150,7 +150,8 @@ class Dense(Gaussians):
     def log_density(self, block: Block) -> tuple[Array, Posterior | Array]:
         # Only a fit's blocks have room, and only they are in standard units.
         if block.room and block.complete and self._quadratic is not None:
-            products = block.derived("products", _products)
+            # Once they outgrow the cache, to make them again is quicker than to fetch.
+            products = block.derived("products", _products, share=1 / 16)
             return self._quadratic @ products, products
         x1, latent, (whiten, log_det) = block.with_ones(), None, self._whitening
         if not block.complete:
