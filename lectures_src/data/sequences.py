@@ -130,7 +130,7 @@ def _query_tie(time: Any, may_be_right: bool) -> None:
 def _gaps(times: Any) -> tuple[dict[str, Any], str]:
     """The time from row to row, in each unit that it has; and which suits it best."""
     if times.dtype.kind in "iuf":
-        return {"units": np.diff(np.asarray(times))}, "units"
+        return {(unit := f"units of {times.name}"): np.diff(np.asarray(times))}, unit
     if times.dtype.kind == "O" and times.freqstr != "D":
         return {(unit := f"periods of {times.freqstr}"): np.diff(times.asi8)}, unit
     times = times.to_timestamp() if times.dtype.kind == "O" else times  # from periods
@@ -160,10 +160,15 @@ def _whole_steps(times: Any, within: Mask, clock: Clock) -> tuple[Any, Clock]:
     if (off := np.abs(steps - steps.round().clip(1)) > JITTER).any():
         if not step:
             return 1, (unit, None)
-        raise ValueError(
-            f"The model was fitted to steps of {step:.3g} {unit}, and the time "
-            f"{times[1:][within][off][0]} in the index of X is not a whole number of "
-            f"them after the one before. {BY_POSITION}"
+        if np.median(steps) < 0.5:
+            raise ValueError(
+                "The times in the index of X are closer together than the steps that "
+                f"the model was fitted to. Resample X to those. {BY_POSITION}"
+            )
+        warn(
+            f"The time {times[1:][within][off][0]} in the index of X falls between the "
+            f"steps that the model was fitted to, and is rounded. {BY_POSITION}",
+            FitWarning,
         )
     if steps.sum() > max(MOST_ADDED, 20 * len(times)):
         raise ValueError(
@@ -171,7 +176,7 @@ def _whole_steps(times: Any, within: Mask, clock: Clock) -> tuple[Any, Clock]:
             f"{steps.sum():,.0f} steps. Pass lengths, to begin a new sequence after a "
             f"long gap. {BY_POSITION}"
         )
-    return steps.round(), (unit, length)
+    return steps.round().clip(1), (unit, length)
 
 
 def refuse_unstacked(X: Any) -> None:

@@ -114,15 +114,15 @@ def _warn_of_floor(model: Latent, data: Data) -> None:
 def _warn_of_spikes(model: Latent, data: Data) -> None:
     """A reader's family has no floor that the package can see."""
     for j, emission in model.emission.parts():
-        if not isinstance(emission, Own):
+        if model.K == 1 or not isinstance(emission, Own):
             continue
         N, noun = _rows_seen(model, data)[0] / data.weight_unit, noun_for(model)
-        if (spikes := np.flatnonzero(emission.n_collapsed(N, data.of_columns(j)))).size:
+        if (spikes := np.flatnonzero(emission.spikes(N, data.of_columns(j)))).size:
             warn(
                 f"{emission.kind.__name__} has collapsed onto one row or onto tied "
                 f"values of {name_columns(data.columns, j)}, in {listed(noun, spikes)}."
-                " The likelihood has no maximum there, so do not compare it or its "
-                f"BIC. Try fewer {noun}s, or give the family's scale a floor in fit.",
+                " That inflates the likelihood, so do not compare it or its BIC. Try "
+                f"fewer {noun}s, or give the family's scale a higher floor in its fit.",
                 FloorWarning,
                 f"a {noun} has collapsed",
             )

@@ -15,6 +15,8 @@ from ..em.coordinates import Path, arrays, at, from_vector, rebuilt, to_vectors
 from .base import Emission
 
 LOG_ZERO = -1e290  # far below any true log-density, and yet it can be summed
+FEWEST_ROWS = 1.5  # a component with fewer can shrink onto its one row
+SPIKE = 2  # a log-probability: a Gaussian whose deviation is a twentieth of the cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,16 +111,26 @@ class Own(Emission):
         return self._with(members=tuple(m for e in emissions for m in e.members))
 
     def n_collapsed(self, N: Array, data: Data) -> Index:
-        """Whether most of a component's rows lie on a spike of its density.
+        return np.asarray((N < FEWEST_ROWS) | self.spikes(N, data), int)
 
-        The least gaps between a column's values mark out a cell round each row. A
-        density that would give such a cell a probability well over 1 is narrower than
-        the data can show. No side is taken as over 1, so a count never qualifies.
+    def spikes(self, N: Array, data: Data) -> Mask:
+        """The components, of N rows each, whose density is a spike at most of them.
+
+        Give each row a cell that reaches to the nearest other value in each column. A
+        density that would give it a probability far over 1 is narrower than the data
+        can show. No side counts as more than 1, so a discrete family never qualifies.
         """
-        values = (np.unique(x[~np.isnan(x)]) for x in data.rows()[0].T)
-        cell = sum(np.log(np.diff(x).min(initial=1)) for x in values)
-        rows = sum((self.log_density(b)[0] + cell > 1) @ b.weights for b in data.blocks)
-        return np.asarray(rows / data.weight_unit > N / 2, int)
+        (X, weights), log_cell = data.rows(), np.zeros(data.T)
+        for x, seen in zip(X.T, ~np.isnan(X.T), strict=True):
+            values, which = np.unique(x[seen], return_inverse=True)
+            gaps = np.diff(values, prepend=-np.inf, append=np.inf).clip(max=1)
+            log_cell[seen] += np.log(np.minimum(gaps[:-1], gaps[1:]))[which]
+        on_spike = sum(
+            (self.log_density(b)[0] + log_cell[b.rows] > SPIKE) @ b.weights
+            for b in data.blocks
+        )
+        share_seen = np.average(~np.isnan(X).all(axis=1), weights=weights)
+        return np.asarray(on_spike / data.weight_unit > N * share_seen / 2)
 
     @property
     def shape(self) -> tuple[int, int]:

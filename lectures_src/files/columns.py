@@ -103,7 +103,8 @@ class Cells:
         totals = [i for i in summary_rows(X, words) if i not in kept]
         self.drop(totals, "computed from the others; keep_rows overrules")
         below = grid.cells[X.index[-1] + 1 :].drop(kept, errors="ignore") != ""
-        self.drop(below.index[below.sum(axis=1) == 1], "a note under the table")
+        lone = below.index[below.sum(axis=1) == 1].intersection(self.rows)
+        self.drop(lone.difference(self.missed(lone)), "a note under the table")
         rows = X.index.difference([*totals, *kept])
         for row in rows[-FOOT:]:
             labels = [text for text in words if row in text]
@@ -152,8 +153,11 @@ class Cells:
             self.note(f"Columns set aside ({why})", names)
         if not (numbers or kinds):
             raise ValueError(" ".join([*self.notes, "Nothing is left to model."]))
-        both = pd.DataFrame(numbers | kinds, self.rows)  # in time, a gap is a step
-        self.note("Rows with every value missing", both.index[both.count(axis=1) == 0])
+        both = pd.DataFrame(numbers | kinds)
+        gaps = self.missed(self.rows.difference(both.index))
+        both = both.reindex(both.index.union(gaps)).sort_index()
+        self.note("Rows with every value missing", gaps)
+        self.drop(self.rows.difference(both.index), "nothing to model")
         X = both[[*numbers]]
         self.note("Spellings read", self.examples)
         self.note("Measurements", X.columns)
@@ -164,6 +168,20 @@ class Cells:
         odd = [f"{code:.12g} in {name}" for name in X for code in codes(X[name])]
         self.note("Perhaps codes for missing, for na_values", odd)
         return X, both[[*kinds]].astype("category")
+
+    def missed(self, rows: pd.Index) -> pd.Index:
+        """Of rows with no value, the observations, which in a series are still steps.
+
+        They say NA, or are numbered or dated as the others are. A heading is neither.
+        """
+        found = np.zeros(len(rows), bool)
+        for name, column in self.columns.items() if len(rows) else ():
+            forms = column["text"].str.replace(r"\d+", "0", regex=True)
+            usual = forms[~forms.index.isin(rows) & forms.str.contains("0")]
+            written = self.grid.cells[name][rows].map(as_text) != ""
+            own = forms.reindex(rows)  # NaN where the cell was read as missing
+            found |= (own.isin(usual) | (written & own.isna())).to_numpy()
+        return rows[found]
 
     def roughly(self, name: str) -> pd.Series:
         """Values to judge rows and columns by, before any doubt is raised."""

@@ -237,9 +237,9 @@ def fit_hmm(
     ``X`` has one row for each step, in order; a row of NaN only is still a step. A
     pandas index is believed. Its times put the rows in order, and if they keep to a
     regular clock, a skipped one is a step; with weekdays alone, a weekend is none.
-    The fitted model reads later rows by the same clock. Whole numbers are times if the
-    level has a name such as "year", "day" or "t". Any other level of a MultiIndex, or
-    an index named "id", says its sequence.
+    The fitted model answers questions by the same clock, while a new run of EM finds
+    its own. Whole numbers are times if the level has a name such as "year", "day" or
+    "t". Any other level of a MultiIndex, or an index named "id", says its sequence.
 
     ``covariance_type`` and ``families`` are as in :func:`fit_mixture`, and the model is
     a :class:`GaussianHMM` or an :class:`HMM`. For a text, pass ``list(text)``: a space

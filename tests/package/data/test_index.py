@@ -175,10 +175,21 @@ def test_a_model_of_events_adds_no_steps():
     assert_allclose(model.filter(later), model.filter(x[:3]))
 
 
-@pytest.mark.parametrize(("fitted", "asked"), [("D", "h"), ("B", "D"), ("W", "10D")])
-def test_times_between_a_models_steps_are_refused(fitted, asked):
-    model = ls.run_em(MODEL, pd.Series(x, dates(fitted)), max_iter=1, tol=0).model
-    with pytest.raises(ValueError, match="fitted to steps of"):
-        model.filter(pd.Series(x, dates(asked)))
-    again = ls.run_em(model, pd.Series(x, dates(asked)), max_iter=0, tol=0)
+def test_times_finer_than_a_models_steps_are_refused():
+    model = ls.run_em(MODEL, pd.Series(x, dates("D")), max_iter=1, tol=0).model
+    with pytest.raises(ValueError, match="closer together than the steps"):
+        model.filter(hourly := pd.Series(x, dates("h")))
+    again = ls.run_em(model, hourly, max_iter=0, tol=0)
     assert_allclose(again.log_likelihood, model.log_likelihood(x))
+
+
+def test_a_late_reading_goes_to_the_nearest_step():
+    model = ls.run_em(MODEL, pd.Series(x, dates("h")), max_iter=1, tol=0).model
+    times = dates("h") + pd.to_timedelta(15 * (np.arange(60) == 7), "min")
+    with pytest.warns(ls.FitWarning, match="07:15:00 in the index of X falls between"):
+        assert_allclose(model.logpdf(pd.Series(x, times)), model.logpdf(x))
+
+
+def test_a_clock_says_nothing_of_times_by_another_name():
+    model = ls.run_em(MODEL, pd.Series(x, CLOCKS["tenths"]), max_iter=1, tol=0).model
+    assert_allclose(model.logpdf(pd.Series(x, CLOCKS["years"])), model.logpdf(x))

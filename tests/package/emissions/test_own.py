@@ -10,6 +10,7 @@ from scipy import stats
 
 import lectures_src as ls
 from tests.package.cases import Bells, Case, Waits, fitted
+from tests.package.support import caught
 
 both = pytest.mark.parametrize("fit", [ls.fit_mixture, ls.fit_hmm])
 X = Case("mixture", "shared").rows(missing=0)
@@ -122,6 +123,13 @@ class FlooredBell(Bell):
         return cls(free.means, free.deviations.clip(1e-3))
 
 
+class WideBell(Bell):
+    @classmethod
+    def fit(cls, X, r):
+        free = Bell.fit(X, r)
+        return cls(free.means, free.deviations.clip(0.06))
+
+
 @dataclass(frozen=True)
 class Laplace:
     medians: np.ndarray
@@ -190,3 +198,19 @@ def test_a_value_that_the_family_cannot_generate_is_named(fit):
     frame = pd.DataFrame({"x": PAIR[:6], "sold": [0, 10, 20, 25, 50, 60]})
     with pytest.raises(ValueError, match=r"Tens cannot .* \[25\.0\] of column 'sold'"):
         fit(frame, 2, families={"sold": Tens})
+
+
+def test_a_component_of_one_row_does_not_win_the_search():
+    for seed in range(6):
+        x = np.random.default_rng(seed).standard_t(5, 100)
+        fit, _ = caught(ls.fit_mixture, x, 3, families=WideBell)
+        assert 100 * fit.model.weights.min() > 1.5
+
+
+def test_a_collapse_is_found_in_a_column_that_is_mostly_missing():
+    x = np.r_[PAIR.round(1), [9.0] * 20, [np.nan] * 280]
+    family = FlooredBell(np.array([0.0, 4, 9]), np.array([1, 1, 0.1]))
+    beside = ls.Poisson([[3]] * 3)
+    start = ls.Mixture([0.4, 0.4, 0.2], {"x": family, "k": beside})
+    _, said = caught(ls.run_em, start, np.c_[x, np.resize([2, 3, 4], 420)])
+    assert "in component 2. That inflates" in str(said)

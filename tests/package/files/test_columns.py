@@ -308,3 +308,16 @@ def test_an_argument_that_cannot_be_met_is_refused(read, options):
 def test_a_row_of_missing_values_keeps_its_place(read, content):
     counts = read(content).measurements["count"]
     np.testing.assert_array_equal(counts, [1, 0, np.nan, np.nan, 5, 7])
+
+
+def test_a_heading_among_the_rows_is_no_observation(read):
+    lines = "name,a,b", "Site 1,,", "s1,1.5,2", "s2,,", "s3,2.5,7", "Site 2,,", "s4,4,3"
+    table = read("\n".join(lines))
+    assert [*table.measurements.index] == [1, 2, 3, 5]
+    assert "(nothing to model): 0, 4." in said(table)
+
+
+def test_a_last_date_without_a_value_is_no_note(read):
+    lines = [f"2020-01-0{day},{value}" for day, value in enumerate([3, 1, 4, ""], 1)]
+    table = read("\n".join(["date,rain", *lines, "Read at 9,"]))
+    np.testing.assert_array_equal(table.measurements["rain"], [3, 1, 4, np.nan])
