@@ -67,7 +67,7 @@ class Discrete(Model):
         return np.asarray(self.responsibilities(X, lengths).argmax(axis=1))
 
 
-class MixtureModel(Independent, Discrete):
+class MixtureModel(Discrete, Independent):
     """Each row chooses component c with probability ``weights[c]``."""
 
     weights: Array

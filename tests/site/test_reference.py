@@ -2,6 +2,7 @@
 
 from bs4 import BeautifulSoup
 
+import lectures_src as ls
 from tests.site.audit import SITE, visit
 
 
@@ -31,3 +32,15 @@ def test_every_method_links_to_its_definition():
             files[path] = soup(path)
         name = method["id"].rpartition(".")[2]
         assert f"def {name}(" in files[path].find(id=anchor).get_text()
+
+
+def test_every_public_method_of_a_model_is_listed():
+    page = BeautifulSoup((SITE / "book/api.html").read_bytes(), "html.parser")
+    classes = (getattr(ls, name) for name in ls.__all__)
+    models = [kind for kind in classes if hasattr(kind, "logpdf")]
+    entries = (f'dt[id^="lectures_src.{kind.__name__}."]' for kind in models)
+    listed = {entry["id"].split(".")[-1] for entry in page.select(",".join(entries))}
+    public = {name for kind in models for name in dir(kind) if name[0] != "_"}
+    fields = {name for kind in models for name in kind.__dataclass_fields__}
+    assert "predict" in public
+    assert public - fields - listed == set()
