@@ -66,6 +66,13 @@ class Data:
             return np.broadcast_to(True, (self.d, self.d))
         return np.asarray(sum(b.patterns.T @ b.patterns for b in self.blocks) > 0)
 
+    def steps(self) -> Index:
+        """Which of the T rows are in some block, in order."""
+        seen = np.zeros(self.T, bool)
+        for block in self.blocks:
+            seen[block.rows] = True
+        return np.flatnonzero(seen)
+
     def rows(self, kept: Mask | None = None) -> tuple[Array, Array]:
         """A copy of the T rows or those ``kept``, with NaN for gaps, and weights."""
         kept = np.ones(self.T, bool) if kept is None else kept

@@ -151,14 +151,15 @@ def _gaps(times: Any) -> tuple[dict[str, Any], str]:
 def _whole_steps(times: Any, within: Mask, clock: Clock) -> tuple[Any, Clock]:
     """How many steps each gap is, and the clock. Events at any time are 1 step each."""
     by_unit, unit = _gaps(times)
-    unit, step = clock if clock and clock[0] in by_unit else (unit, 0)
-    if step is None:
-        return 1, clock
-    gaps = by_unit[unit][within]
-    length = step or float(gaps[gaps < 1.5 * gaps.min()].mean())
+    known = clock if clock and clock[0] in by_unit else None
+    gaps = by_unit[known[0] if known else unit][within]
+    unit, length = known or (unit, float(gaps[gaps < 1.5 * gaps.min()].mean()))
+    if length is None:
+        return 1, known
     steps = gaps / length
-    if (off := np.abs(steps - steps.round().clip(1)) > JITTER).any():
-        if not step:
+    whole = steps.round().clip(1)
+    if (off := np.abs(steps - whole) > JITTER).any():
+        if not known:
             return 1, (unit, None)
         if np.median(steps) < 0.5:
             raise ValueError(
@@ -176,7 +177,7 @@ def _whole_steps(times: Any, within: Mask, clock: Clock) -> tuple[Any, Clock]:
             f"{steps.sum():,.0f} steps. Pass lengths, to begin a new sequence after a "
             f"long gap. {BY_POSITION}"
         )
-    return steps.round().clip(1), (unit, length)
+    return whole, (unit, length)
 
 
 def refuse_unstacked(X: Any) -> None:

@@ -113,10 +113,11 @@ def _warn_of_floor(model: Latent, data: Data) -> None:
 
 def _warn_of_spikes(model: Latent, data: Data) -> None:
     """A reader's family has no floor that the package can see."""
-    for j, emission in model.emission.parts():
-        if model.K == 1 or not isinstance(emission, Own):
-            continue
-        N, noun = _rows_seen(model, data)[0] / data.weight_unit, noun_for(model)
+    own = [(j, e) for j, e in model.emission.parts() if isinstance(e, Own)]
+    if model.K == 1 or not own:
+        return
+    N, noun = _rows_seen(model, data)[0] / data.weight_unit, noun_for(model)
+    for j, emission in own:
         if (spikes := np.flatnonzero(emission.spikes(N, data.of_columns(j)))).size:
             warn(
                 f"{emission.kind.__name__} has collapsed onto one row or onto tied "
@@ -158,7 +159,7 @@ def _unshaped(model: Latent, data: Data, N: Array, seen: Array, redundant: int) 
 
 def _unseen_transitions(model: Chain, data: Data) -> str:
     assert data.starts is not None
-    steps = np.sort(np.concatenate([np.r_[block.rows] for block in data.blocks]))
+    steps = data.steps()
     together = np.diff(data.starts.searchsorted(steps, side="right")) == 0
     if not (g := np.gcd.reduce(np.diff(steps)[together])):
         return (

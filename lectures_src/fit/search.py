@@ -272,11 +272,9 @@ def _in_own_order(data: Data) -> Data:
 
 def _stretches(data: Data, size: int, kept: Mask, rng: Generator) -> Data:
     """About ``size`` steps, in evenly spread stretches, and a few by each one kept."""
-    kept, seen = np.convolve(kept, np.ones(7, bool), "same"), np.zeros(data.T, bool)
-    for block in data.blocks:
-        seen[block.rows] = True
+    kept = np.convolve(kept, np.ones(7, bool), "same")
     # Counted in observations, so that sparse ones still come with their neighbours.
-    steps, n = np.flatnonzero(seen), size // STRETCH
+    steps, n = data.steps(), size // STRETCH
     for i in ((np.arange(n) + rng.random(n)) / n * (len(steps) - STRETCH)).astype(int):
         kept[steps[i] : min(steps[i + STRETCH], steps[i] + 10 * STRETCH)] = True
     steps = np.flatnonzero(kept)

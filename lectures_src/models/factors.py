@@ -276,7 +276,7 @@ class FactorAnalysis(_LinearGaussian):
 
     @property
     def _deviations(self) -> Array:
-        return np.asarray(np.sqrt((self.loadings**2).sum(1) + self.noise_variances))
+        return np.asarray(np.sqrt(self._emission().variances[0]))
 
 
 @fitted_by("fit_factor_mixture(X, n_components, n_factors)")

@@ -117,17 +117,16 @@ class Bell:
 
 
 class FlooredBell(Bell):
+    floor = 1e-3
+
     @classmethod
     def fit(cls, X, r):
         free = Bell.fit(X, r)
-        return cls(free.means, free.deviations.clip(1e-3))
+        return cls(free.means, free.deviations.clip(cls.floor))
 
 
-class WideBell(Bell):
-    @classmethod
-    def fit(cls, X, r):
-        free = Bell.fit(X, r)
-        return cls(free.means, free.deviations.clip(0.06))
+class WideBell(FlooredBell):
+    floor = 0.06
 
 
 @dataclass(frozen=True)
